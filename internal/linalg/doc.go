@@ -1,0 +1,2 @@
+// Package linalg holds float32 matrices, dense and sparse, and their products.
+package linalg
