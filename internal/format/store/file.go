@@ -1,0 +1,9 @@
+package store
+
+import "io"
+
+// File is an open store. Its nodes can be read until it is closed.
+type File struct {
+	*Node
+	io.Closer
+}
