@@ -1,0 +1,26 @@
+package linalg
+
+// Sequence returns the row numbers from 0 to n-1.
+func Sequence(n int) []int32 {
+	rows := make([]int32, n)
+	for i := range rows {
+		rows[i] = int32(i)
+	}
+	return rows
+}
+
+// Group returns, for each label below count, the rising positions at which it occurs.
+func Group(labels []int32, count int) [][]int32 {
+	sizes := make([]int, count)
+	for _, label := range labels {
+		sizes[label]++
+	}
+	groups, free := make([][]int32, count), make([]int32, len(labels))
+	for label, size := range sizes {
+		groups[label], free = free[:0:size], free[size:]
+	}
+	for i, label := range labels {
+		groups[label] = append(groups[label], int32(i))
+	}
+	return groups
+}

@@ -1,0 +1,90 @@
+package linalg
+
+import (
+	"math"
+	"slices"
+
+	"github.com/scmosaic/scmosaic/internal/linalg/simd"
+)
+
+// Packed is a set of points laid out for [Shortlists.Offer]. Points are ranked
+// by |p|² - 2 q·p, which differs from |q - p|² by the query's own constant.
+type Packed struct {
+	panels []float32
+	ids    []int32
+}
+
+// Pack copies the given rows of points. Their row numbers become their ids.
+func Pack(points *Dense, rows []int32) Packed {
+	width, height := roundUp(len(rows), simd.PanelWidth), points.Cols+1
+	packed := Packed{make([]float32, width*height), make([]int32, width)}
+	copy(packed.ids, rows)
+	for i := range width {
+		lane := i % simd.PanelWidth
+		column := packed.panels[(i-lane)*height+lane:]
+		if i >= len(rows) {
+			column[0] = float32(math.Inf(1))
+			continue
+		}
+		point := points.Row(int(rows[i]))
+		column[0] = Dot(point, point)
+		for d, v := range point {
+			column[(d+1)*simd.PanelWidth] = -2 * v
+		}
+	}
+	return packed
+}
+
+// Shortlists keeps the nearest points seen so far by each of a block of
+// queries. The zero value is ready for [Shortlists.Reset].
+type Shortlists struct {
+	queries  *Dense
+	k, width int
+	keys     []simd.Key
+	tile     [simd.TileRows * blockWidth]float32
+}
+
+// Reset starts an empty list of k places for each query, keeping the memory.
+func (s *Shortlists) Reset(queries *Dense, k int) {
+	s.queries, s.k, s.width = queries, k, roundUp(k, simd.KeyLanes)
+	s.keys = slices.Grow(s.keys[:0], queries.Rows*s.width)[:queries.Rows*s.width]
+	// Unbeatable keys fill the spare places, so that the last key is the k-th best.
+	spare, empty := simd.Key(math.Inf(-1)), simd.NewKey(float32(math.Inf(1)), 0)
+	for i := range s.width {
+		s.keys[i] = empty
+		if i < s.width-k {
+			s.keys[i] = spare
+		}
+	}
+	for filled := s.width; filled < len(s.keys); filled *= 2 {
+		copy(s.keys[filled:], s.keys[:filled])
+	}
+}
+
+func (s *Shortlists) list(query int) []simd.Key { return s.keys[query*s.width:][:s.width] }
+
+// Offer shows points to some of the queries. No query may see a point twice.
+func (s *Shortlists) Offer(queries []int32, points Packed) {
+	dims := s.queries.Cols
+	var starts [simd.TileRows]int
+	for lo := 0; lo < len(points.ids); lo += blockWidth {
+		ids := points.ids[lo:min(lo+blockWidth, len(points.ids))]
+		tile := s.tile[:simd.TileRows*len(ids)]
+		for group := range slices.Chunk(queries, simd.TileRows) {
+			for r, query := range group {
+				starts[r] = int(query) * dims
+			}
+			simd.Tile(tile, s.queries.Data, &starts, 1, points.panels[lo*(dims+1):], dims)
+			for r, query := range group {
+				simd.KeepLowest(s.list(int(query)), tile[r*len(ids):][:len(ids)], ids)
+			}
+		}
+	}
+}
+
+// Best returns the ids on a query's list, nearest first, in index.
+func (s *Shortlists) Best(query int, index []int32) {
+	for j, key := range s.list(query)[s.width-s.k:] {
+		index[j] = key.ID()
+	}
+}
