@@ -1,0 +1,129 @@
+// Scmosaic integrates single-cell data across batches and modalities, and names the cells.
+//
+// Each command has a file here with its flags and help, and calls the package of the same name at the root.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+	"github.com/willabides/kongplete"
+
+	"github.com/scmosaic/scmosaic"
+)
+
+// The headings under which help lists the commands.
+const (
+	prepareGroup   = "Prepare:"
+	integrateGroup = "Integrate:"
+	nameGroup      = "Name cells:"
+	resultGroup    = "Work with a result:"
+	otherGroup     = "Other:"
+)
+
+// commands lists every command. Each has a Run method, which may ask for a
+// context.Context and *globals, and a Help method that ends with an example.
+func commands() []kong.Option {
+	return []kong.Option{
+		// Before a run.
+
+		// The main job.
+
+		// Signatures.
+
+		// After a run.
+
+		// The rest.
+		kong.DynamicCommand("completion", "Print the script that completes commands in a shell.", otherGroup, &completionCommand{}),
+		kong.DynamicCommand("version", "Print the version.", otherGroup, &versionCommand{}),
+	}
+}
+
+// globals holds the flags that every command takes.
+type globals struct {
+	Threads uint             `help:"Number of threads (default: all cores). Results do not depend on it." placeholder:"N"`
+	Seed    uint64           `help:"Seed of the random choices (default: 0)." placeholder:"N"`
+	Quiet   bool             `help:"Print no progress and no notes." short:"q"`
+	Version kong.VersionFlag `help:"Print the version."`
+}
+
+// Exit statuses other than success.
+const (
+	exitFailure  = 1
+	exitBadInput = 2
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // A second Ctrl-C kills at once.
+	os.Exit(run(ctx, os.Args[1:]))
+}
+
+func newParser(flags *globals) *kong.Kong {
+	return kong.Must(flags, append(commands(),
+		kong.Name("scmosaic"),
+		kong.Description("Integrate single-cell data across batches and modalities, and name the cells. To see it work, run: scmosaic demo"),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, FlagsLast: true, WrapUpperBound: 100}),
+		kong.Vars{"version": versionLine()},
+	)...)
+}
+
+// run carries out a command line and returns its exit status.
+func run(ctx context.Context, args []string) int {
+	var flags globals
+	parser := newParser(&flags)
+	kongplete.Complete(parser)
+	command, err := parser.Parse(args)
+	if err != nil {
+		reportUsage(err, len(args) == 0)
+		return exitBadInput
+	}
+	if flags.Threads > 0 {
+		runtime.GOMAXPROCS(int(min(flags.Threads, maxThreads)))
+	}
+	if !flags.Quiet {
+		ctx = scmosaic.WithObserver(ctx, newDisplay(os.Stderr))
+	}
+	command.BindTo(ctx, (*context.Context)(nil))
+	switch err := command.Run(&flags); {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil:
+		complain("interrupted")
+	case errors.Is(err, scmosaic.ErrInput):
+		complain(err)
+		return exitBadInput
+	default:
+		complain(err)
+	}
+	return exitFailure
+}
+
+// maxThreads bounds --threads, since every thread has buffers of its own.
+const maxThreads = 256
+
+// reportUsage explains a command line that could not be parsed; an empty one gets the help.
+func reportUsage(err error, empty bool) {
+	parse, ok := errors.AsType[*kong.ParseError](err)
+	switch {
+	case !ok:
+		complain(err)
+	case empty:
+		parse.Context.Stdout = os.Stderr
+		_ = parse.Context.PrintUsage(false)
+	default:
+		name := parse.Context.Model.Name
+		if selected := parse.Context.Selected(); selected != nil {
+			name = selected.FullPath()
+		}
+		complain(fmt.Sprintf("%v\nRun \"%s --help\" for usage and an example.", err, name))
+	}
+}
+
+func complain(message any) { fmt.Fprintln(os.Stderr, "scmosaic:", message) }
