@@ -8,6 +8,7 @@ const (
 	MaxDepth    = 64      // nesting of groups, links, types and indexes
 	MaxRank     = 32      // axes of an array, as in HDF5
 	MaxItemSize = 1 << 24 // bytes in one item
+	MaxChunks   = 1 << 28 // chunks in one array
 	maxVolume   = 1 << 50 // bytes in one array
 )
 
