@@ -136,6 +136,9 @@ func proteinAssay(rng *rand.Rand, genes *assay) *assay {
 	return &assay{mosaic.Protein, features, 500, 0.3}
 }
 
+// geneID makes up an id in Ensembl's style, from a range that no real gene has.
+func geneID(gene int) string { return fmt.Sprintf("ENSG9%010d", gene) }
+
 // describe returns the assay's features as a mosaic lists them.
 func (a *assay) describe() mosaic.Modality {
 	modality := mosaic.Modality{Name: a.modality}
@@ -143,7 +146,7 @@ func (a *assay) describe() mosaic.Modality {
 		modality.Features = append(modality.Features, f.name)
 		modality.Control = append(modality.Control, f.name == isotypeControl)
 		if a.modality == mosaic.RNA {
-			modality.IDs = append(modality.IDs, fmt.Sprintf("ENSG9%010d", i))
+			modality.IDs = append(modality.IDs, geneID(i))
 		}
 	}
 	return modality

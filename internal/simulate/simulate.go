@@ -53,6 +53,19 @@ func Layout(cellsPerBatch int, batches ...string) Design {
 	return design
 }
 
+// Trial returns the design of the demo: four healthy and four treated donors, measured by
+// multiome, by CITE-seq or for RNA only, with doublets and dying cells among the droplets.
+func Trial(cellsPerDonor int, seed uint64) Design {
+	design := Layout(cellsPerDonor, "rna+atac", "rna+atac", "rna+adt", "rna", "rna+atac", "rna+adt", "rna+adt", "rna")
+	design.Genes, design.Doublets, design.Dying, design.Seed = 1500, 0.04, 0.03, seed
+	for i := range design.Batches {
+		donor := &design.Batches[i]
+		donor.Name, donor.Treated = fmt.Sprintf("donor%d", i+1), i >= 4
+		donor.Unmeasured = map[string]float64{mosaic.ATAC: 0.1}
+	}
+	return design
+}
+
 // Study is a simulated mosaic, held in memory, and the truth about it. Every matrix's Values
 // is a *linalg.CSR. Peaks and antibodies are linked to genes whenever the mosaic has RNA.
 type Study struct {
