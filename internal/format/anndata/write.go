@@ -1,0 +1,198 @@
+package anndata
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"os"
+	"slices"
+
+	"github.com/scmosaic/scmosaic/internal/format/hdf5"
+	"github.com/scmosaic/scmosaic/internal/linalg"
+)
+
+// output is an HDF5 file being written.
+type output struct {
+	file *os.File
+	hdf5 *hdf5.Writer
+}
+
+func (o output) finish() error { return errors.Join(o.hdf5.Close(), o.file.Close()) }
+
+// Close releases the file, which stays incomplete unless it was finished.
+func (o output) Close() error {
+	if err := o.file.Close(); !errors.Is(err, os.ErrClosed) {
+		return err
+	}
+	return nil
+}
+
+// Writer writes an .h5ad file: first the rows of X, in blocks, and then the rest.
+type Writer struct {
+	output
+	Matrix
+}
+
+// Create starts an .h5ad file. The caller must close the writer.
+func Create(path string) (*Writer, error) {
+	file, err := os.Create(path)
+	if err != nil {
+		return nil, err
+	}
+	out := output{file, hdf5.NewWriter(file)}
+	return &Writer{out, Matrix{parent: out.hdf5.Root(), name: "X"}}, nil
+}
+
+// Finish writes all that is not X and closes the file.
+func (w *Writer) Finish(data *Data) error {
+	if err := writeAnnData(w.hdf5.Root(), data, &w.Matrix); err != nil {
+		return err
+	}
+	return w.output.finish()
+}
+
+// Write writes an .h5ad file that has no X.
+func Write(path string, data *Data) error {
+	w, err := Create(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(w.Finish(data), w.Close())
+}
+
+// Matrix is a matrix being written. Its blocks are all sparse or all dense.
+type Matrix struct {
+	parent     *hdf5.Object
+	name       string
+	rows, cols int
+	values     *hdf5.Stream[float32]
+	// indices and ptr are nil if the matrix is dense.
+	indices *hdf5.Stream[int32]
+	ptr     []int
+}
+
+// Append adds rows to a CSR matrix.
+func (m *Matrix) Append(block *linalg.CSR) error {
+	if m.values == nil {
+		group := m.parent.Group(m.name)
+		m.values, m.indices = hdf5.NewStream[float32](group, "data"), hdf5.NewStream[int32](group, "indices")
+		m.cols, m.ptr = block.Cols, []int{0}
+	}
+	first := m.ptr[m.rows]
+	for row := range block.Rows {
+		m.ptr = append(m.ptr, first+block.Ptr[row+1])
+	}
+	m.rows += block.Rows
+	return errors.Join(m.indices.Append(block.Index), m.values.Append(block.Value))
+}
+
+// AppendDense adds rows to a dense matrix.
+func (m *Matrix) AppendDense(block *linalg.Dense) error {
+	if m.values == nil {
+		m.values, m.cols = hdf5.NewStream[float32](m.parent, m.name, block.Cols), block.Cols
+		m.values.SetAttr(encodingType, "array")
+		m.values.SetAttr(encodingVersion, "0.2.0")
+	}
+	m.rows += block.Rows
+	return m.values.Append(block.Data)
+}
+
+// finish completes the matrix, if it was begun, and checks that it has the given shape.
+func (m *Matrix) finish(rows, cols int) error {
+	if m.values == nil {
+		return nil
+	}
+	if m.rows != rows || m.cols != cols {
+		return fmt.Errorf("anndata: %s is %d x %d, but its names are %d x %d", m.name, m.rows, m.cols, rows, cols)
+	}
+	if m.ptr == nil {
+		return nil
+	}
+	group := encoded(m.parent.Group(m.name), "csr_matrix", "0.1.0")
+	group.SetAttr("shape", []int{rows, cols})
+	if m.ptr[rows] > math.MaxInt32 {
+		group.Write("indptr", m.ptr)
+	} else { // some readers want offsets of the same type as the indices
+		group.Write("indptr", converted[int32](m.ptr))
+	}
+	return nil
+}
+
+func writeAnnData(group *hdf5.Object, data *Data, matrices ...*Matrix) error {
+	encoded(group, "anndata", "0.1.0")
+	features := 0
+	if data.Var != nil {
+		features = data.Var.Len()
+	}
+	for _, matrix := range matrices {
+		if err := matrix.finish(data.Obs.Len(), features); err != nil {
+			return err
+		}
+	}
+	dict(group, "layers")
+	return writeAnnotations(group, data)
+}
+
+// writeAnnotations writes the elements that AnnData and MuData have in common.
+func writeAnnotations(group *hdf5.Object, data *Data) error {
+	writeFrame(group.Group("obs"), data.Obs)
+	writeFrame(group.Group("var"), data.Var)
+	writeArrays(dict(group, "obsm"), data.Obsm)
+	writeArrays(dict(group, "varm"), data.Varm)
+	writeUns(dict(group, "uns"), data.Uns)
+	dict(group, "varp")
+	obsp := dict(group, "obsp")
+	for _, name := range slices.Sorted(maps.Keys(data.Obsp)) {
+		graph := Matrix{parent: obsp, name: name}
+		if err := errors.Join(graph.Append(data.Obsp[name]), graph.finish(data.Obs.Len(), data.Obs.Len())); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func writeArrays(group *hdf5.Object, arrays map[string]*linalg.Dense) {
+	for _, name := range slices.Sorted(maps.Keys(arrays)) {
+		writeArray(group, name, arrays[name].Data, arrays[name].Rows, arrays[name].Cols)
+	}
+}
+
+func writeUns(group *hdf5.Object, uns map[string]any) {
+	for _, name := range slices.Sorted(maps.Keys(uns)) {
+		switch value := uns[name].(type) {
+		case map[string]any:
+			writeUns(dict(group, name), value)
+		case string:
+			encoded(group.Write(name, value), "string", "0.2.0")
+		case []string:
+			writeStrings(group, name, value)
+		case bool, int, int32, int64, uint64, float32, float64:
+			encoded(group.Write(name, value), "numeric-scalar", "0.2.0")
+		default:
+			writeArray(group, name, value)
+		}
+	}
+}
+
+func writeArray(group *hdf5.Object, name string, values any, shape ...int) {
+	encoded(group.Write(name, values, shape...), "array", "0.2.0")
+}
+
+func dict(parent *hdf5.Object, name string) *hdf5.Object {
+	return encoded(parent.Group(name), "dict", "0.1.0")
+}
+
+func encoded(object *hdf5.Object, encoding, version string) *hdf5.Object {
+	object.SetAttr(encodingType, encoding)
+	object.SetAttr(encodingVersion, version)
+	return object
+}
+
+func converted[To, From int | int32](values []From) []To {
+	result := make([]To, len(values))
+	for i, value := range values {
+		result[i] = To(value)
+	}
+	return result
+}

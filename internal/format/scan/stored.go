@@ -1,0 +1,250 @@
+package scan
+
+import (
+	"context"
+	"math"
+	"slices"
+	"sort"
+
+	"github.com/scmosaic/scmosaic/internal/format"
+	"github.com/scmosaic/scmosaic/internal/format/store"
+	"github.com/scmosaic/scmosaic/internal/frame"
+	"github.com/scmosaic/scmosaic/internal/linalg"
+	"github.com/scmosaic/scmosaic/internal/parallel"
+)
+
+// Values read at a time. Both span many of a file's compressed chunks, since a
+// chunk on the border of two blocks may be decoded for each.
+const (
+	sparseBlock = 1 << 20
+	denseBlock  = 1 << 23
+)
+
+// maxRepeats bounds the entries of a row, as a multiple of the number of columns.
+const maxRepeats = 16
+
+// Stored is a dense or compressed-row matrix in an HDF5 or Zarr store. It is a
+// [linalg.RowSource] that checks what it reads.
+type Stored struct {
+	// ByColumn says that the cells are the stored columns. It does not affect the RowSource.
+	ByColumn bool
+
+	rows, cols int
+	values     *store.Node
+	// indices and ptr are nil if the matrix is dense.
+	indices *store.Node
+	ptr     []int
+}
+
+// Dense opens a two-dimensional array.
+func Dense(array *store.Node) (*Stored, error) {
+	if len(array.Shape) != 2 || !array.Type.Kind.IsNumber() {
+		return nil, array.Errorf("%w: it is not a matrix of numbers", ErrUnsupported)
+	}
+	s := &Stored{rows: array.Shape[0], cols: array.Shape[1], values: array}
+	return s, s.checkShape()
+}
+
+// Sparse opens a group of the arrays data, indices and indptr as compressed rows.
+func Sparse(group *store.Node, rows, cols int) (*Stored, error) {
+	var arrays [3]*store.Node
+	for i, name := range []string{"data", "indices", "indptr"} {
+		var err error
+		if arrays[i], err = group.Open(name); err != nil {
+			return nil, err
+		}
+		if len(arrays[i].Shape) != 1 {
+			return nil, arrays[i].Errorf("is not a list of numbers")
+		}
+	}
+	s := &Stored{rows: rows, cols: cols, values: arrays[0], indices: arrays[1]}
+	if err := s.checkShape(); err != nil {
+		return nil, err
+	}
+	return s, s.readOffsets(arrays[2])
+}
+
+func (s *Stored) checkShape() error {
+	if err := CheckShape(s.rows, s.cols); err != nil {
+		return s.values.Errorf("%w", err)
+	}
+	return nil
+}
+
+func (s *Stored) readOffsets(indptr *store.Node) (err error) {
+	if indptr.Len() != s.rows+1 {
+		return indptr.Errorf("has %d offsets where the shape needs %d; the file is damaged", indptr.Len(), s.rows+1)
+	}
+	if s.ptr, err = store.ReadAll[int](indptr); err != nil {
+		return err
+	}
+	for i := range s.rows {
+		if from, to := s.ptr[i], s.ptr[i+1]; to < from || to-from > maxRepeats*s.cols {
+			return indptr.Errorf("offset %d goes from %d to %d; the file is damaged, or its writer overflowed 32 bits", i+1, from, to)
+		}
+	}
+	if first, last := s.ptr[0], s.ptr[s.rows]; first != 0 || last > min(s.values.Len(), s.indices.Len()) {
+		return indptr.Errorf("runs from %d to %d, but there are %d values and %d indices; the file is damaged",
+			first, last, s.values.Len(), s.indices.Len())
+	}
+	return nil
+}
+
+// Dims returns the numbers of rows and columns.
+func (s *Stored) Dims() (rows, cols int) { return s.rows, s.cols }
+
+// NonZeros returns the number of stored values.
+func (s *Stored) NonZeros() int { return s.offset(s.rows) }
+
+// offset returns the number of values stored before a row.
+func (s *Stored) offset(row int) int {
+	if s.ptr == nil {
+		return row * s.cols
+	}
+	return s.ptr[row]
+}
+
+// rowsFrom returns the end of the block that starts at row lo and has about the given number of values.
+func (s *Stored) rowsFrom(lo, values int) int {
+	return lo + 1 + sort.Search(s.rows-lo-1, func(i int) bool { return s.offset(lo+1+i)-s.offset(lo) >= values })
+}
+
+// ReadRows replaces dst with rows lo to hi.
+func (s *Stored) ReadRows(dst *linalg.CSR, lo, hi int) error {
+	if s.ptr == nil {
+		return s.readDense(dst, lo, hi)
+	}
+	first := s.ptr[lo]
+	resize(dst, hi-lo, s.cols, s.ptr[hi]-first)
+	for i := range dst.Ptr {
+		dst.Ptr[i] = s.ptr[lo+i] - first
+	}
+	if err := store.Read(s.indices, dst.Index, first); err != nil {
+		return err
+	}
+	if i := firstOutside(dst.Index, uint32(s.cols)); i >= 0 {
+		return s.indices.Errorf("entry %d is %d, outside 0 to %d; the file is damaged", first+i, dst.Index[i], s.cols-1)
+	}
+	return store.Read(s.values, dst.Value, first)
+}
+
+// firstOutside returns the position of the first index that is not in [0, n), or -1.
+func firstOutside(index []int32, n uint32) int {
+	// Every pass over the counts comes through here, so the usual case takes one branch for eight.
+	i, last := 0, int32(n)-1
+	for ; i+8 <= len(index); i += 8 {
+		v := (*[8]int32)(index[i:])
+		if union := v[0] | v[1] | v[2] | v[3] | v[4] | v[5] | v[6] | v[7]; union|(last-v[0])|(last-v[1])|
+			(last-v[2])|(last-v[3])|(last-v[4])|(last-v[5])|(last-v[6])|(last-v[7]) < 0 {
+			break
+		}
+	}
+	if at := slices.IndexFunc(index[i:], func(column int32) bool { return uint32(column) >= n }); at >= 0 {
+		return i + at
+	}
+	return -1
+}
+
+// readDense reads the rows into dst.Value and squeezes the zeros out.
+func (s *Stored) readDense(dst *linalg.CSR, lo, hi int) error {
+	values := resized(dst.Value, (hi-lo)*s.cols)
+	if err := store.Read(s.values, values, lo); err != nil {
+		return err
+	}
+	dst.Value = values
+	dst.Reset(s.cols)
+	for row := range hi - lo {
+		for column, value := range values[row*s.cols : (row+1)*s.cols] {
+			if math.Float32bits(value)<<1 != 0 {
+				dst.Add(int32(column), value)
+			}
+		}
+		dst.EndRow()
+	}
+	return nil
+}
+
+// blocks reads the matrix in parallel, passes each block to prepare, and then to consume in order.
+func (s *Stored) blocks(ctx context.Context, prepare func(*linalg.CSR), consume func(first int, block *linalg.CSR) error) error {
+	size := sparseBlock
+	if s.ptr == nil {
+		size = denseBlock
+	}
+	cuts := []int{0}
+	for lo := 0; lo < s.rows; {
+		lo = s.rowsFrom(lo, size)
+		cuts = append(cuts, lo)
+	}
+	blocks := make([]linalg.CSR, parallel.Workers())
+	return parallel.Ordered(ctx, len(cuts)-1, func(worker, i int) error {
+		if err := s.ReadRows(&blocks[worker], cuts[i], cuts[i+1]); err != nil {
+			return err
+		}
+		prepare(&blocks[worker])
+		return nil
+	}, func(worker, i int) error { return consume(cuts[i], &blocks[worker]) })
+}
+
+// Shape returns the numbers of cells and features.
+func (s *Stored) Shape() (cells, features int) {
+	if s.ByColumn {
+		return s.cols, s.rows
+	}
+	return s.rows, s.cols
+}
+
+// Matrix puts names to the values, which are of the given nature.
+func (s *Stored) Matrix(cells, features *frame.Frame, nature Nature) (*format.Matrix, error) {
+	m := &format.Matrix{Cells: cells, Features: features, Scale: nature.Scale(), Notes: nature.Notes(), Scan: s.scanRows}
+	rows, cols := s.Shape()
+	if s.ByColumn {
+		m.Scan = Sorted(rows, cols, s.addColumns)
+	}
+	if rows != cells.Len() || cols != features.Len() {
+		return nil, s.values.Errorf("is for %d cells and %d features, but the file names %d and %d", rows, cols, cells.Len(), features.Len())
+	}
+	if s.ptr != nil {
+		m.NonZeros = s.NonZeros()
+	}
+	return m, nil
+}
+
+func (s *Stored) scanRows(ctx context.Context, _ string, yield func(*linalg.CSR) error) error {
+	return s.blocks(ctx, tidy, func(_ int, block *linalg.CSR) error { return yield(block) })
+}
+
+func (s *Stored) addColumns(ctx context.Context, sorter *Sorter) error {
+	return s.blocks(ctx, func(*linalg.CSR) {}, func(first int, block *linalg.CSR) error {
+		for row := range block.Rows {
+			cells, values := block.Row(row)
+			for i, cell := range cells {
+				sorter.Add(cell, int32(first+row), values[i])
+			}
+		}
+		return sorter.Err()
+	})
+}
+
+// Nature judges the values from a sample at the start of the matrix.
+func (s *Stored) Nature() (Nature, error) {
+	var block linalg.CSR
+	var sample []float32
+	for lo, size := 0, SampleSize; lo < s.rows && len(sample) < SampleSize/2 && size <= denseBlock; size *= 8 {
+		hi := s.rowsFrom(lo, size)
+		if err := s.ReadRows(&block, lo, hi); err != nil {
+			return 0, err
+		}
+		sample, lo = append(sample, block.Value...), hi
+	}
+	return Judge(sample), nil
+}
+
+// Shape reads the two lengths of a sparse matrix.
+func Shape(node *store.Node) (rows, cols int, err error) {
+	if node.Len() != 2 {
+		return 0, 0, node.Errorf("has %d numbers where a shape has 2", node.Len())
+	}
+	var shape [2]int
+	err = store.Read(node, shape[:], 0)
+	return shape[0], shape[1], err
+}
