@@ -1,5 +1,7 @@
 package linalg
 
+import "math/rand/v2"
+
 // Sequence returns the row numbers from 0 to n-1.
 func Sequence(n int) []int32 {
 	rows := make([]int32, n)
@@ -23,4 +25,15 @@ func Group(labels []int32, count int) [][]int32 {
 		groups[label] = append(groups[label], int32(i))
 	}
 	return groups
+}
+
+// Sample returns count of the row numbers below n, or all if there are fewer.
+// They rise, one drawn from each of count equal runs.
+func Sample(n, count int, random *rand.Rand) []int32 {
+	rows := make([]int32, min(n, count))
+	for i := range rows {
+		lo, hi := i*n/len(rows), (i+1)*n/len(rows)
+		rows[i] = int32(lo + random.IntN(hi-lo))
+	}
+	return rows
 }

@@ -57,8 +57,7 @@ func scatterPlain(src []float32, index []int32, value, rows []float32) {
 	}
 }
 
-func tilePlain(out, left []float32, starts *[TileRows]int, step int, panels []float32, depth int) {
-	width := len(out) / TileRows
+func tilePlain(out []float32, width int, left []float32, starts *[TileRows]int, step int, panels []float32, depth int) {
 	for column := 0; column < width; column += PanelWidth {
 		panel := panels[column*(depth+1):]
 		for r, start := range starts {
@@ -87,5 +86,15 @@ func keepLowestPlain(list []Key, scores []float32, ids []int32) {
 				list[i] = key
 			}
 		}
+	}
+}
+
+func nudgePlain(x, y, px, py []float32, f *Force) {
+	for i := range x {
+		dx, dy := x[i]-px[i], y[i]-py[i]
+		squared := dx*dx + dy*dy
+		strength := f.Gain / ((f.Base + f.Slope*squared) * (1 + squared))
+		x[i] += min(max(strength*dx, -f.Limit), f.Limit)
+		y[i] += min(max(strength*dy, -f.Limit), f.Limit)
 	}
 }

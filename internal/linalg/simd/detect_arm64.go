@@ -1,0 +1,4 @@
+package simd
+
+// NEON is part of every arm64 processor that Go runs on.
+func detect() []instructions { return []instructions{plain, neon} }
