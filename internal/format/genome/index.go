@@ -38,12 +38,20 @@ func NewIndex(intervals []Interval) *Index {
 }
 
 // Overlaps yields the places in the list of the intervals that share a base with v, by rising start.
-func (x *Index) Overlaps(v Interval) iter.Seq[int] {
+func (x *Index) Overlaps(v Interval) iter.Seq[int] { return x.Track(v.Contig).Overlaps(v.Start, v.End) }
+
+// Track is the part of an index that lies on one contig.
+type Track []entry
+
+// Track looks a contig up once, for many searches.
+func (x *Index) Track(contig string) Track { return x.contigs[ContigKey(contig)] }
+
+// Overlaps is [Index.Overlaps] for the bases from start up to end.
+func (t Track) Overlaps(start, end int) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		entries := x.contigs[ContigKey(v.Contig)]
-		first := sort.Search(len(entries), func(i int) bool { return entries[i].reach > v.Start })
-		for _, e := range entries[first:] {
-			if e.start >= v.End || e.end > v.Start && !yield(e.place) {
+		first := sort.Search(len(t), func(i int) bool { return t[i].reach > start })
+		for _, e := range t[first:] {
+			if e.start >= end || e.end > start && !yield(e.place) {
 				return
 			}
 		}
