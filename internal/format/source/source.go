@@ -16,6 +16,7 @@ import (
 	"github.com/scmosaic/scmosaic/internal/fault"
 	"github.com/scmosaic/scmosaic/internal/format"
 	"github.com/scmosaic/scmosaic/internal/format/anndata"
+	"github.com/scmosaic/scmosaic/internal/format/counttable"
 	"github.com/scmosaic/scmosaic/internal/format/hdf5"
 	"github.com/scmosaic/scmosaic/internal/format/loom"
 	"github.com/scmosaic/scmosaic/internal/format/scan"
@@ -193,7 +194,7 @@ func (f *File) openBundle(bundle *tenx.Bundle, err error) error {
 }
 
 func (f *File) openTable(ctx context.Context, path string) error {
-	return errors.Join(ctx.Err(), fault.Inputf("%s is in no format that scmosaic reads", path))
+	return f.add(counttable.Open(ctx, path, f.rows, f.want.Element))
 }
 
 func (f *File) add(m *format.Matrix, err error) error {

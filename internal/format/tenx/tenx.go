@@ -4,6 +4,7 @@ package tenx
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"path"
 	"path/filepath"
@@ -64,6 +65,11 @@ func (b *Bundle) open(t trio) (*format.Matrix, error) {
 	}
 	if m.Features, err = b.readFeatures(t.features, header); err != nil {
 		return nil, err
+	}
+	// A matrix that was cut down to some of its cells may come with the barcodes of all. Nothing says which are its own.
+	if listed := m.Cells.Len(); header.rows == m.Features.Len() && listed >= 2*header.cols {
+		m.Cells.Index = scan.Numbered(header.cols)
+		m.Notes = append(m.Notes, fmt.Sprintf("numbered the %d cells, since %s lists %d barcodes and so belongs to another matrix", header.cols, t.barcodes, listed))
 	}
 	cells, features := m.Cells.Len(), m.Features.Len()
 	cellsFirst := header.rows != features || header.cols != cells
