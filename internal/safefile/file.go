@@ -92,6 +92,21 @@ func Write(path string, fill func(w io.Writer) error) error {
 	return f.Commit()
 }
 
+// Link gives a file that will not change a second name, by a copy if the disk has no hard links.
+func Link(existing, path string) error {
+	if os.Link(existing, path) == nil {
+		return nil
+	}
+	return Write(path, func(w io.Writer) error {
+		source, err := os.Open(existing)
+		if err != nil {
+			return err
+		}
+		_, err = io.Copy(w, source)
+		return errors.Join(err, source.Close())
+	})
+}
+
 const lockName = "lock"
 
 // removeAbandoned removes the work folders that killed runs left: those whose lock nobody holds.
