@@ -11,27 +11,9 @@ import (
 	"sync"
 
 	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
 )
-
-var zlibReaders sync.Pool
-
-// Zlib decodes RFC 1950, which is what HDF5 calls gzip.
-func Zlib(dst, src []byte, limit int) (decoded []byte, err error) {
-	reader, reused := zlibReaders.Get().(io.Reader)
-	if reused {
-		err = reader.(zlib.Resetter).Reset(bytes.NewReader(src), nil)
-	} else {
-		reader, err = zlib.NewReader(bytes.NewReader(src))
-	}
-	if err != nil {
-		return nil, damaged(err)
-	}
-	defer zlibReaders.Put(reader)
-	return drain(dst, reader, limit)
-}
 
 // Gzip decodes RFC 1952.
 func Gzip(dst, src []byte, limit int) ([]byte, error) {
