@@ -23,6 +23,7 @@ import (
 	"github.com/scmosaic/scmosaic/internal/format/store"
 	"github.com/scmosaic/scmosaic/internal/format/table"
 	"github.com/scmosaic/scmosaic/internal/format/tenx"
+	"github.com/scmosaic/scmosaic/internal/format/zarr"
 )
 
 // Options overrule what [Open] would guess. They are the columns of the same names in a sample sheet.
@@ -149,7 +150,7 @@ func (f *File) openFolder(path string, folder fs.FS) error {
 		return err
 	}
 	f.closer = nil
-	return f.openStore(hdf5.Open(path))
+	return f.openStore(zarr.Open(path))
 }
 
 func exists(folder fs.FS, pattern string) bool {
