@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"compress/bzip2"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
@@ -33,7 +32,7 @@ func Bzip2(dst, src []byte, limit int) ([]byte, error) {
 func drain(dst []byte, reader io.Reader, limit int) ([]byte, error) {
 	dst = dst[:0]
 	var probe [1]byte
-	for len(dst) <= limit {
+	for {
 		var count int
 		var err error
 		if len(dst) < cap(dst) {
@@ -43,37 +42,33 @@ func drain(dst []byte, reader io.Reader, limit int) ([]byte, error) {
 			count, err = reader.Read(probe[:])
 			dst = append(dst, probe[:count]...)
 		}
-		if err == io.EOF {
+		switch {
+		case len(dst) > limit:
+			return nil, errTooLarge
+		case err == io.EOF:
 			return dst, nil
-		}
-		if err != nil {
+		case err != nil:
 			return nil, damaged(err)
 		}
 	}
-	return nil, errTooLarge
 }
 
-var zstdDecoder = sync.OnceValues(func() (*zstd.Decoder, error) {
-	return zstd.NewReader(nil, zstd.WithDecoderConcurrency(0), zstd.WithDecodeAllCapLimit(true))
-})
+var zstdReaders sync.Pool
 
 // Zstd decodes Zstandard frames.
-func Zstd(dst, src []byte, limit int) ([]byte, error) {
-	decoder, err := zstdDecoder()
+func Zstd(dst, src []byte, limit int) (decoded []byte, err error) {
+	const maxWindow = 1 << 27 // the reference decoder's limit
+	reader, reused := zstdReaders.Get().(*zstd.Decoder)
+	if reused {
+		err = reader.Reset(bytes.NewReader(src))
+	} else {
+		reader, err = zstd.NewReader(bytes.NewReader(src), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
+	}
 	if err != nil {
 		return nil, err
 	}
-	// A frame need not state its size, so try larger buffers until one suffices.
-	for {
-		decoded, err := decoder.DecodeAll(src, dst[:0])
-		switch {
-		case !errors.Is(err, zstd.ErrDecoderSizeExceeded):
-			return decoded, damaged(err)
-		case cap(dst) >= limit:
-			return nil, errTooLarge
-		}
-		dst = make([]byte, min(limit, 4*max(cap(dst), len(src))))
-	}
+	defer zstdReaders.Put(reader)
+	return drain(dst, reader, limit)
 }
 
 // LZ4 decodes one block after a little-endian size, as numcodecs writes it.
@@ -135,8 +130,5 @@ func CRC32C(_, src []byte, _ int) ([]byte, error) {
 }
 
 func damaged(cause error) error {
-	if cause == nil {
-		return nil
-	}
 	return fmt.Errorf("%w (%w)", errDamaged, cause)
 }
