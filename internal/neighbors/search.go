@@ -11,9 +11,25 @@ import (
 // Lists holds the neighbours of each query, nearest first.
 type Lists = linalg.Lists
 
-// Search returns the k nearest points of each query, or all points if there are fewer.
-func Search(ctx context.Context, queries, points *linalg.Dense, k int, _ uint64) (*Lists, error) {
-	return linalg.Nearest(queries, points, k), ctx.Err()
+// Exact search is quick for this many pairs, and an index cannot repay its
+// making with so few queries or points.
+const (
+	exactPairs = 20_000 * 20_000
+	exactSide  = 2048
+)
+
+// Search returns the k nearest points of each query, or all points if there
+// are fewer. Small searches are exact. Large ones look in the nearest k-means
+// cells, and in enough of them to find over 95% of the true neighbours.
+func Search(ctx context.Context, queries, points *linalg.Dense, k int, seed uint64) (*Lists, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	k = min(k, points.Rows)
+	if k == 0 || min(queries.Rows, points.Rows) <= exactSide || int64(queries.Rows)*int64(points.Rows) <= exactPairs {
+		return linalg.Nearest(queries, points, k), nil
+	}
+	return searchCells(ctx, queries, points, k, seed)
 }
 
 // Self returns the k nearest other points of each point, or all others if there are fewer.
