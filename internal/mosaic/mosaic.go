@@ -25,6 +25,8 @@ type Mosaic struct {
 	// Matrices is ordered by batch, then by modality.
 	Matrices []*Matrix
 	Links    []Links
+
+	cleanups []func() error
 }
 
 // Batch is the cells numbered from First up to End.

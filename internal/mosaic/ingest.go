@@ -1,0 +1,153 @@
+package mosaic
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/scmosaic/scmosaic/internal/fault"
+	"github.com/scmosaic/scmosaic/internal/linalg"
+	"github.com/scmosaic/scmosaic/internal/names"
+	"github.com/scmosaic/scmosaic/internal/parallel"
+	"github.com/scmosaic/scmosaic/internal/progress"
+)
+
+// IngestAll writes the plan and every batch into dir, reading each input once.
+func (p *Plan) IngestAll(ctx context.Context, dir string) error {
+	if err := p.Write(dir); err != nil {
+		return err
+	}
+	return p.ingest(ctx, p.batches, dir)
+}
+
+// Ingest writes one batch's matrices into dir. Batches are independent, and may be ingested on different machines.
+func (p *Plan) Ingest(ctx context.Context, batch int, dir string) error {
+	return p.ingest(ctx, p.batches[batch:batch+1], dir)
+}
+
+// maxScans bounds memory on machines with many cores. Each scan is itself parallel.
+const maxScans = 4
+
+// ingest copies the inputs into drafts in their own order, and then settles each batch's cells and their order.
+func (p *Plan) ingest(ctx context.Context, batches []*plannedBatch, dir string) (err error) {
+	if err := os.MkdirAll(filepath.Join(dir, CountsDir), 0o777); err != nil {
+		return err
+	}
+	scratch, err := os.MkdirTemp(dir, ".ingest-")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
+
+	ofBatch := make([][]*draft, len(batches))
+	ofInput := map[*input][]*draft{}
+	var inputs []*input
+	rows := 0
+	for i, batch := range batches {
+		for _, part := range batch.parts {
+			if ofInput[part.input] == nil {
+				inputs, rows = append(inputs, part.input), rows+part.Cells.Len()
+			}
+			d := p.newDraft(batch, part, scratch)
+			ofBatch[i], ofInput[part.input] = append(ofBatch[i], d), append(ofInput[part.input], d)
+		}
+	}
+	stage := progress.Begin(ctx, "read", rows)
+	defer stage.End()
+	running := make(chan struct{}, maxScans)
+	err = parallel.Try(ctx, len(inputs), func(_, i int) error {
+		running <- struct{}{}
+		defer func() { <-running }()
+		return inputs[i].fill(ctx, ofInput[inputs[i]], scratch, stage)
+	})
+	if err != nil {
+		return err
+	}
+	var found notes
+	for i, batch := range batches {
+		if err := batch.settle(ctx, ofBatch[i], filepath.Join(dir, CountsDir), &found); err != nil {
+			return err
+		}
+	}
+	found.report(ctx)
+	return nil
+}
+
+// fill scans an input once, and deals its rows to the drafts of its batches.
+func (in *input) fill(ctx context.Context, drafts []*draft, scratch string, stage progress.Stage) (err error) {
+	for _, d := range drafts {
+		if err := d.create(); err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, d.writer.Close()) }()
+	}
+	first := 0
+	var spare linalg.CSR
+	err = in.Scan(ctx, scratch, func(block *linalg.CSR) error {
+		for _, d := range drafts {
+			if err := d.add(first, block, &spare); err != nil {
+				return err
+			}
+		}
+		first += block.Rows
+		stage.Advance(block.Rows)
+		return ctx.Err()
+	})
+	if err != nil {
+		return err
+	}
+	if first != in.Cells.Len() {
+		return fault.Inputf("%s has %d barcodes but %d rows of values", in.path, in.Cells.Len(), first)
+	}
+	for _, d := range drafts {
+		if err := d.writer.Finish(d.annotations()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// settle leaves out a batch's empty droplets, and gives its drafts their final order and names.
+func (batch *plannedBatch) settle(ctx context.Context, drafts []*draft, dir string, found *notes) error {
+	subject := "batch " + batch.name
+	isCell, raw, err := callCells(ctx, drafts, len(batch.barcodes))
+	if err != nil {
+		return err
+	}
+	cells := countTrue(isCell)
+	switch {
+	case cells == 0:
+		return fault.Inputf("%s: batch %q has no cell with any counts", drafts[0].path, batch.name)
+	case raw:
+		found.addf(subject, "called %d cells among %d barcodes, and left out the rest as empty droplets", cells, len(isCell))
+	case cells < len(isCell) && !drafts[0].extra:
+		found.addf(subject, "left out %d of %d cells as empty", len(isCell)-cells, len(isCell))
+	}
+	for _, d := range drafts {
+		if empty := countTrue(pick(isCell, d.empty)); empty > 0 {
+			found.addf(subject, "%d cells have no %s counts, and are kept for their other modalities", empty, d.Modality)
+		}
+		if err := d.settle(ctx, isCell, filepath.Join(dir, d.file)); err != nil {
+			return fmt.Errorf("writing %s: %w", d.file, err)
+		}
+		if silent := d.silentFeatures(); len(silent) > 0 {
+			found.addf(subject, "treated as unmeasured the proteins that are zero in all cells: %s", names.List(pick(d.Features.Index, silent), 20))
+		}
+	}
+	return nil
+}
+
+// settle moves the draft to path, with only the given cells and in their order.
+func (d *draft) settle(ctx context.Context, isCell []bool, path string) error {
+	order := where(len(d.kept), func(row int) bool { return isCell[d.cell(row)] })
+	slices.SortFunc(order, func(a, b int32) int { return int(d.cell(int(a)) - d.cell(int(b))) })
+	if len(order) < len(d.kept) || !slices.IsSorted(order) {
+		if err := d.rewrite(ctx, order); err != nil {
+			return err
+		}
+	}
+	return os.Rename(d.draftPath, path)
+}
