@@ -106,6 +106,15 @@ func Digits(text []byte, i int) (number, end int) {
 	return number, i
 }
 
+// Natural reads a whole number that is not negative, which R may have written as 1e+05.
+func Natural(field []byte) (int, bool) {
+	number, err := strconv.ParseFloat(string(field), 64)
+	if err != nil || number != math.Trunc(number) || number < 0 || number > 1<<53 {
+		return 0, false
+	}
+	return int(number), true
+}
+
 // Number reads a decimal number. R's and Excel's missing values give NaN.
 func Number(field []byte) (float32, bool) {
 	if string(field) == "NA" || string(field) == "#N/A" {

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -162,14 +161,7 @@ func (m *market) anyEntry(line []byte) (row, col int, value float32, ok bool) {
 	if m.pattern && len(fields[2]) == 0 {
 		value, ok = 1, true
 	}
-	return position(fields[0]), position(fields[1]), value, ok && len(line) == 0
-}
-
-// position reads a row or column number, which R may write as 1e+05. It returns 0 for anything else.
-func position(field []byte) int {
-	number, err := strconv.ParseFloat(string(field), 64)
-	if err != nil || !(number < 1<<53) || number != math.Trunc(number) {
-		return 0
-	}
-	return int(max(number, 0))
+	row, rowOK := scan.Natural(fields[0])
+	col, colOK := scan.Natural(fields[1])
+	return row, col, value, ok && rowOK && colOK && len(line) == 0
 }
