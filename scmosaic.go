@@ -6,6 +6,7 @@ import (
 
 	"github.com/scmosaic/scmosaic/internal/fault"
 	"github.com/scmosaic/scmosaic/internal/progress"
+	"github.com/scmosaic/scmosaic/internal/result"
 )
 
 // ErrInput matches, through errors.Is, every error caused by bad input or options.
@@ -16,6 +17,11 @@ type Observer = progress.Observer
 
 // WithObserver returns a context whose runs report to o.
 func WithObserver(ctx context.Context, o Observer) context.Context { return progress.With(ctx, o) }
+
+// WithCommand returns a context whose runs record a command line, for their run.json and report.
+func WithCommand(ctx context.Context, command []string) context.Context {
+	return result.WithCommand(ctx, command)
+}
 
 // version is set by the linker for a release.
 var version string

@@ -38,6 +38,7 @@ func commands() []kong.Option {
 		// Signatures.
 
 		// After a run.
+		kong.DynamicCommand("markers", "Find the markers of your own groups.", resultGroup, &markersCommand{}),
 
 		// The rest.
 		kong.DynamicCommand("completion", "Print the script that completes commands in a shell.", otherGroup, &completionCommand{}),
@@ -90,6 +91,7 @@ func run(ctx context.Context, args []string) int {
 	if !flags.Quiet {
 		ctx = scmosaic.WithObserver(ctx, newDisplay(os.Stderr))
 	}
+	ctx = scmosaic.WithCommand(ctx, append([]string{"scmosaic"}, args...))
 	command.BindTo(ctx, (*context.Context)(nil))
 	switch err := command.Run(&flags); {
 	case err == nil:
