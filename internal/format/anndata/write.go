@@ -67,6 +67,8 @@ type Matrix struct {
 	name       string
 	rows, cols int
 	values     *hdf5.Stream[float32]
+	// wide takes the place of values in a matrix of float64.
+	wide *hdf5.Stream[float64]
 	// indices and ptr are nil if the matrix is dense.
 	indices *hdf5.Stream[int32]
 	ptr     []int
@@ -90,17 +92,32 @@ func (m *Matrix) Append(block *linalg.CSR) error {
 // AppendDense adds rows to a dense matrix.
 func (m *Matrix) AppendDense(block *linalg.Dense) error {
 	if m.values == nil {
-		m.values, m.cols = hdf5.NewStream[float32](m.parent, m.name, block.Cols), block.Cols
-		m.values.SetAttr(encodingType, "array")
-		m.values.SetAttr(encodingVersion, "0.2.0")
+		m.values = beginDense[float32](m, block.Cols)
 	}
 	m.rows += block.Rows
 	return m.values.Append(block.Data)
 }
 
+// AppendFloat64 adds one row to a dense matrix of float64, for values that float32 would round.
+func (m *Matrix) AppendFloat64(row []float64) error {
+	if m.wide == nil {
+		m.wide = beginDense[float64](m, len(row))
+	}
+	m.rows++
+	return m.wide.Append(row)
+}
+
+func beginDense[T float32 | float64](m *Matrix, cols int) *hdf5.Stream[T] {
+	values := hdf5.NewStream[T](m.parent, m.name, cols)
+	values.SetAttr(encodingType, "array")
+	values.SetAttr(encodingVersion, "0.2.0")
+	m.cols = cols
+	return values
+}
+
 // finish completes the matrix, if it was begun, and checks that it has the given shape.
 func (m *Matrix) finish(rows, cols int) error {
-	if m.values == nil {
+	if m.values == nil && m.wide == nil {
 		return nil
 	}
 	if m.rows != rows || m.cols != cols {
