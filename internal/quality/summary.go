@@ -30,22 +30,22 @@ func Join(batches []*frame.Frame) *frame.Frame {
 
 // Flagged marks the cells of an assessment that did not pass.
 func Flagged(measures *frame.Frame) []bool {
-	flagged := make([]bool, measures.Len())
-	for cell, verdict := range measures.Column(VerdictColumn).Codes {
-		flagged[cell] = verdict != pass
+	column, flagged := measures.Column(VerdictColumn), make([]bool, measures.Len())
+	for cell := range flagged {
+		flagged[cell] = column.At(cell) != verdicts[pass]
 	}
 	return flagged
 }
 
 // Summary says how many cells each rule took, as in "31 of 900 cells (20 high mito, 0 low depth, 11 doublet)".
 func Summary(measures *frame.Frame) string {
-	counts := make([]int, len(verdicts))
-	for _, verdict := range measures.Column(VerdictColumn).Codes {
-		counts[verdict]++
+	column, counts := measures.Column(VerdictColumn), map[string]int{}
+	for cell := range measures.Len() {
+		counts[column.At(cell)]++
 	}
 	var rules []string
-	for verdict := pass + 1; int(verdict) < len(verdicts); verdict++ {
-		rules = append(rules, fmt.Sprintf("%d %s", counts[verdict], verdicts[verdict]))
+	for _, verdict := range verdicts[pass+1:] {
+		rules = append(rules, fmt.Sprintf("%d %s", counts[verdict], verdict))
 	}
-	return fmt.Sprintf("%d of %d cells (%s)", measures.Len()-counts[pass], measures.Len(), strings.Join(rules, ", "))
+	return fmt.Sprintf("%d of %d cells (%s)", measures.Len()-counts[verdicts[pass]], measures.Len(), strings.Join(rules, ", "))
 }
