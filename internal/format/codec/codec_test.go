@@ -88,6 +88,7 @@ func FuzzDecoders(f *testing.F) {
 	const limit = 1 << 16
 	matches := []byte("\x03abcd\xe0\xf3\x03") // 256 bytes in LZF and BloscLZ alike
 	f.Add(matches)
+	f.Add(append([]byte{40, 0, 0, 0}, bytes.Repeat(matches, 9)...))
 	f.Add(compress(f, "zlib", bytes.Repeat(matches, 40)))
 	f.Add(compress(f, "zstd", bytes.Repeat(matches, 40)))
 	f.Add([]byte("\x00\x00\x00\x00\x00\x00\x00\x03\x00\x00\x00\x08\x00\x00\x00\x04\x30abc"))
@@ -96,7 +97,7 @@ func FuzzDecoders(f *testing.F) {
 		f.Add(append(header, matches...))
 	}
 	f.Fuzz(func(t *testing.T, stored []byte) {
-		for i, decode := range []Decoder{Blosc, LZF, bloscLZ, LZ4, LZ4Blocks, Zlib, Zstd, Fletcher32, CRC32C} {
+		for i, decode := range []Decoder{Blosc, LZF, bloscLZ, LZ4, LZ4Blocks, Zlib, Zstd, Fletcher32, CRC32C, Szip{szipPredicted, 8, 16, 20}.Decode} {
 			decoded, err := Chain{decode}.Decode(stored, limit)
 			if err != nil {
 				continue

@@ -14,6 +14,7 @@ import (
 const (
 	filterDeflate     = 1
 	filterShuffle     = 2
+	filterSzip        = 4
 	filterScaleOffset = 6
 )
 
@@ -58,6 +59,9 @@ func decoder(id int, name string, parameters *cursor) codec.Decoder {
 	switch id {
 	case filterShuffle:
 		return codec.Unshuffle(parameters.number(4))
+	case filterSzip:
+		p := parameters.numbers(4, 4)
+		return codec.Szip{Options: p[0], BlockLength: p[1], SampleBits: p[2], LineLength: p[3]}.Decode
 	case filterScaleOffset:
 		return parameters.scaleOffset().decode
 	}

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
 	"sync"
 
@@ -47,13 +48,13 @@ type cachedChunk[T any] struct {
 	unread int
 }
 
-// NewGrid checks the geometry of an array whose chunks may hold at most limit Ts.
+// NewGrid checks the geometry of an array whose chunks may take at most limit bytes.
 func NewGrid[T any](source Chunks[T], limit int) (*Grid[T], error) {
 	if _, err := Volume(source.Shape, len(source.Fill)); err != nil {
 		return nil, err
 	}
 	size, err := Volume(source.Chunk, len(source.Fill))
-	if err != nil || size == 0 || size > limit || len(source.Chunk) != len(source.Shape) {
+	if err != nil || size == 0 || size > limit/int(reflect.TypeFor[T]().Size()) || len(source.Chunk) != len(source.Shape) {
 		return nil, fmt.Errorf("chunks of shape %v do not suit an array of shape %v in a file of this size", source.Chunk, source.Shape)
 	}
 	g := &Grid[T]{source: source, counts: ChunkCounts(source.Shape, source.Chunk), cache: map[int]*cachedChunk[T]{}}
@@ -98,11 +99,22 @@ func Unravel(index int, shape []int) []int {
 
 // Read fills dst, which must not be empty, from the first-th T of the array on.
 func (g *Grid[T]) Read(dst []T, first int) error {
-	bandSize, perBand := g.chunk[0]*product(g.shape[1:]), product(g.counts[min(1, len(g.counts)):])
-	lo, hi := first/bandSize, (first+len(dst)-1)/bandSize+1
-	return parallel.Try(context.Background(), (hi-lo)*perBand, func(_, i int) error {
-		return g.readChunk(dst, first, lo*perBand+i)
-	})
+	lo, hi := g.span(first, first+len(dst)-1)
+	return parallel.Try(context.Background(), hi+1-lo, func(_, i int) error { return g.readChunk(dst, first, lo+i) })
+}
+
+// span returns the first and last chunk that a range may touch. Once its ends
+// differ along one axis, it may reach anywhere along the later ones.
+func (g *Grid[T]) span(first, last int) (lo, hi int) {
+	from, to, apart := Unravel(first, g.shape), Unravel(last, g.shape), false
+	for axis, count := range ChunkCounts(g.shape, g.chunk) {
+		if lo, hi = lo*count, hi*count; apart {
+			hi += count - 1
+		} else {
+			lo, hi, apart = lo+from[axis]/g.chunk[axis], hi+to[axis]/g.chunk[axis], from[axis] != to[axis]
+		}
+	}
+	return lo, hi
 }
 
 // run is a stretch that is contiguous both in a chunk and in the destination.

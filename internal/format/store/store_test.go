@@ -65,7 +65,7 @@ func TestGridScanDecodesEachChunkOnce(t *testing.T) {
 				}
 				return nil
 			}, nil
-		}}, 1000)
+		}}, MaxDecoded(0))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -64,7 +64,7 @@ func (f Field) of(records *Array) *Array {
 	stride, width := records.Type.Size, product(f.Shape)*f.Type.Size
 	items := func(dst []byte, first int) error {
 		record, skip := first*f.Type.Size/width, first*f.Type.Size%width
-		buffer := make([]byte, max(1, pieceBytes/stride)*stride)
+		buffer := make([]byte, max(1, min(pieceBytes/stride, len(dst)/width))*stride)
 		for len(dst) > 0 {
 			count := min(len(buffer)/stride, (skip+len(dst)+width-1)/width)
 			if err := records.Items(buffer[:count*stride], record); err != nil {

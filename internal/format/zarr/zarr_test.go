@@ -1,6 +1,7 @@
 package zarr
 
 import (
+	"archive/zip"
 	"bytes"
 	"errors"
 	"io/fs"
@@ -118,4 +119,31 @@ func FuzzArray(f *testing.F) {
 			return open("fuzz.zarr", &uniform{name: name, metadata: metadata, chunk: chunk})
 		})
 	})
+}
+
+func TestPartsOfZipEntries(t *testing.T) {
+	var out bytes.Buffer
+	writer := zip.NewWriter(&out)
+	for name, size := range map[string]int{"unpacked": 100, "in place": maxUnpacked} {
+		entry, err := writer.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Store})
+		if err == nil {
+			_, err = entry.Write(append(make([]byte, size), "index"...))
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	closed := writer.Close()
+	files, err := newArchive(bytes.NewReader(out.Bytes()), int64(out.Len()))
+	if err := errors.Join(closed, err); err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range []string{"unpacked", "in place"} {
+		if got, err := files.read(name, -5, 5); err != nil || string(got) != "index" {
+			t.Errorf("%s: got %q, error %v", name, got, err)
+		}
+		if _, err := files.read(name, -5, 6); err == nil {
+			t.Errorf("%s: read past the end", name)
+		}
+	}
 }

@@ -86,12 +86,18 @@ def write_filters(group):
     filters = {
         "gzip": {"compression": "gzip"},
         "lzf": {"compression": "lzf"},
+        "szip": {"compression": "szip"},
+        "szip unpredicted": {"compression": "szip", "compression_opts": ("ec", 32)},
         "shuffle": {"shuffle": True},
         "fletcher": {"fletcher32": True},
         "all": {"compression": 9, "shuffle": True, "fletcher32": True},
     }
     for (name, options), dtype in itertools.product(filters.items(), ["u1", "i2", "f4", "f8"]):
         group.create_dataset(f"{name} {dtype}", data=counts(2000, dtype=dtype), chunks=(777,), **options)
+    for dtype, share in itertools.product(["u1", ">i2", "f4"], [0.002, 0.1, 0.5]):
+        values = (RANDOM.normal(0, 200 * share, (9, 700)) * (RANDOM.random((9, 700)) < share)).astype("i2")
+        group.create_dataset(f"szip {dtype} {share}", data=values.astype(dtype), compression="szip", chunks=(4, 700))
+        group.create_dataset(f"szip flags {dtype} {share}", data=(values != 0).astype(dtype), compression="szip")
     group.create_dataset("filter skipped", data=RANDOM.integers(256, size=999, dtype="u1"), compression="lzf")
     group.create_dataset("text", data=["a", "bé"] * 50, compression="gzip", shuffle=True, chunks=(30,))
     for dtype, digits in [("i1", 0), (">i2", 0), ("i4", 7), ("i4", 32), ("u8", 0), ("f4", 2), (">f8", 3)]:

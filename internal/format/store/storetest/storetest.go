@@ -97,11 +97,12 @@ func readInPieces(node *store.Node, want []float64) error {
 	}
 	rows, random := node.Shape[0], rand.New(rand.NewPCG(1, 2))
 	got, width := make([]float64, len(want)), len(want)/rows
-	for lo, hi := 0, 0; lo < rows; lo = hi {
-		hi = min(rows, lo+1+random.IntN(1+rows/4))
+	for lo := 0; lo < rows; {
+		hi := min(rows, lo+1+random.IntN(1+rows/4))
 		if err := store.Read(node, got[lo*width:hi*width], lo); err != nil {
 			return err
 		}
+		lo = hi
 	}
 	return same("numbers read in pieces", got, want)
 }
