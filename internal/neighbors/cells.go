@@ -10,11 +10,12 @@ import (
 	"github.com/scmosaic/scmosaic/internal/parallel"
 )
 
-var (
-	cellsPerRoot = 2.0
-	trainingPoints = 24 // for each cell
+const (
+	// Smaller cells waste fewer distances, but take longer to rank.
+	cellsPerRoot   = 1.5 // times the square root of the number of points
+	trainingPoints = 24  // for each cell
 	trainingRounds = 4
-	queryBlock = 1024
+	queryBlock     = 1024
 )
 
 // cellIndex splits points among k-means cells: the inverted file of Sivic and

@@ -44,3 +44,7 @@ func (p *partners) draw(graph *linalg.CSR, first int, random *rand.PCG) {
 		}
 	}
 }
+
+// at returns the partners for a step. Adjacent slots often hold one neighbour,
+// or several from one batch, so steps go through them in long, odd strides.
+func (p *partners) at(step int) *[blockSize]int32 { return &p[step*13%slots] }
