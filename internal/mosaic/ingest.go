@@ -8,17 +8,22 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/scmosaic/scmosaic/internal/fault"
 	"github.com/scmosaic/scmosaic/internal/linalg"
 	"github.com/scmosaic/scmosaic/internal/names"
-	"github.com/scmosaic/scmosaic/internal/parallel"
 	"github.com/scmosaic/scmosaic/internal/progress"
+	"github.com/scmosaic/scmosaic/internal/safefile"
 )
 
 // IngestAll writes the plan and every batch into dir, reading each input once.
 func (p *Plan) IngestAll(ctx context.Context, dir string) error {
 	if err := p.Write(dir); err != nil {
 		return err
+	}
+	if memory, disk := p.needs(); disk > worthMentioning {
+		progress.Notef(ctx, "The counts will take about %s of disk, and integrating them about %s of memory.", humanize.Bytes(disk), humanize.Bytes(memory))
 	}
 	return p.ingest(ctx, p.batches, dir)
 }
@@ -28,13 +33,13 @@ func (p *Plan) Ingest(ctx context.Context, batch int, dir string) error {
 	return p.ingest(ctx, p.batches[batch:batch+1], dir)
 }
 
-// maxScans bounds memory on machines with many cores. Each scan is itself parallel.
-const maxScans = 4
-
 // ingest copies the inputs into drafts in their own order, and then settles each batch's cells and their order.
 func (p *Plan) ingest(ctx context.Context, batches []*plannedBatch, dir string) (err error) {
 	if err := os.MkdirAll(filepath.Join(dir, CountsDir), 0o777); err != nil {
 		return err
+	}
+	if need, free := diskFor(batches), safefile.FreeSpace(dir); need > free {
+		return fmt.Errorf("the counts need about %s in %s, but its disk has %s free", humanize.Bytes(need), dir, humanize.Bytes(free))
 	}
 	scratch, err := os.MkdirTemp(dir, ".ingest-")
 	if err != nil {
@@ -42,71 +47,30 @@ func (p *Plan) ingest(ctx context.Context, batches []*plannedBatch, dir string) 
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
 
-	ofBatch := make([][]*draft, len(batches))
-	ofInput := map[*input][]*draft{}
-	var inputs []*input
-	rows := 0
-	for i, batch := range batches {
+	var drafts []*draft
+	var parts []*part
+	for _, batch := range batches {
 		for _, part := range batch.parts {
-			if ofInput[part.input] == nil {
-				inputs, rows = append(inputs, part.input), rows+part.Cells.Len()
-			}
-			d := p.newDraft(batch, part, scratch)
-			ofBatch[i], ofInput[part.input] = append(ofBatch[i], d), append(ofInput[part.input], d)
+			drafts, parts = append(drafts, p.newDraft(batch, part, scratch)), append(parts, part)
 		}
 	}
-	stage := progress.Begin(ctx, "read", rows)
-	defer stage.End()
-	running := make(chan struct{}, maxScans)
-	err = parallel.Try(ctx, len(inputs), func(_, i int) error {
-		running <- struct{}{}
-		defer func() { <-running }()
-		return inputs[i].fill(ctx, ofInput[inputs[i]], scratch, stage)
-	})
-	if err != nil {
+	defer func() {
+		for _, d := range drafts {
+			err = errors.Join(err, d.abandon())
+		}
+	}()
+	if err := scanParts(ctx, parts, scratch, func(i, start int, block *linalg.CSR) error { return drafts[i].add(start, block) }); err != nil {
 		return err
 	}
 	var found notes
-	for i, batch := range batches {
-		if err := batch.settle(ctx, ofBatch[i], filepath.Join(dir, CountsDir), &found); err != nil {
+	rest := drafts
+	for _, batch := range batches {
+		if err := batch.settle(ctx, rest[:len(batch.parts)], filepath.Join(dir, CountsDir), &found); err != nil {
 			return err
 		}
+		rest = rest[len(batch.parts):]
 	}
 	found.report(ctx)
-	return nil
-}
-
-// fill scans an input once, and deals its rows to the drafts of its batches.
-func (in *input) fill(ctx context.Context, drafts []*draft, scratch string, stage progress.Stage) (err error) {
-	for _, d := range drafts {
-		if err := d.create(); err != nil {
-			return err
-		}
-		defer func() { err = errors.Join(err, d.writer.Close()) }()
-	}
-	first := 0
-	var spare linalg.CSR
-	err = in.Scan(ctx, scratch, func(block *linalg.CSR) error {
-		for _, d := range drafts {
-			if err := d.add(first, block, &spare); err != nil {
-				return err
-			}
-		}
-		first += block.Rows
-		stage.Advance(block.Rows)
-		return ctx.Err()
-	})
-	if err != nil {
-		return err
-	}
-	if first != in.Cells.Len() {
-		return fault.Inputf("%s has %d barcodes but %d rows of values", in.path, in.Cells.Len(), first)
-	}
-	for _, d := range drafts {
-		if err := d.writer.Finish(d.annotations()); err != nil {
-			return err
-		}
-	}
 	return nil
 }
 

@@ -130,10 +130,8 @@ func (p *Plan) addEntry(s *sample, entry sheet.Entry, file *source.File) error {
 		switch {
 		case slices.ContainsFunc(s.inputs, func(in *input) bool { return in.Modality == m.Modality }):
 			return fault.Inputf("%s gives batch %q a second %s matrix; name the modality and element of each in a sample sheet", entry.Path, s.name, m.Modality)
-		case m.Cells.Len() == 0 || m.Features.Len() == 0:
-			return fault.Inputf("%s has %d cells and %d features of %s; it needs some of each", entry.Path, m.Cells.Len(), m.Features.Len(), m.Modality)
 		case m.Scale == format.Signed && p.options.extends == nil:
-			return fault.Inputf("%s holds only scaled values of %s, some of them negative; save it with its counts in X, raw or a layer", entry.Path, m.Modality)
+			return fault.Inputf("%s holds only scaled values of %s, some of them negative; save it with its counts, or give such scores to markers --extra", entry.Path, m.Modality)
 		}
 		s.inputs = append(s.inputs, &input{Matrix: m, path: entry.Path})
 		p.notes.add(entry.Path, m.Notes...)

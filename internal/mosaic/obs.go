@@ -16,7 +16,10 @@ const (
 )
 
 // ownColumns are the names under which we write, so that columns of the inputs must give way.
-var ownColumns = []string{batchColumn, barcodeColumn, "leiden"}
+var ownColumns = []string{
+	batchColumn, barcodeColumn, "leiden", "cluster_name", "quality", "mito_share", "doublet_score",
+	"rna_depth", "rna_features", "atac_depth", "atac_features", "adt_depth", "adt_features",
+}
 
 // cellName is a cell's name in a result whose barcodes repeat across batches.
 func cellName(batch, barcode string) string { return barcode + "-" + batch }

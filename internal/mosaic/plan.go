@@ -1,8 +1,8 @@
 package mosaic
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"io"
 	"slices"
 
@@ -28,8 +28,6 @@ type Options struct {
 
 	// extends is the mosaic to whose cells extra matrices are added.
 	extends *Mosaic
-	// lenient lets scaled values and bad pairings through, so that they can be inspected.
-	lenient bool
 }
 
 // Plan is how the inputs become a [Mosaic]. It is made from names alone.
@@ -89,33 +87,36 @@ type part struct {
 // no values. It reports what it guessed as notes. The caller must close the plan.
 func NewPlan(ctx context.Context, path string, options Options) (*Plan, error) {
 	defer progress.Begin(ctx, "plan", 0).End()
+	p, err := newPlan(ctx, path, options)
+	if err != nil {
+		return nil, err
+	}
+	if p.notes.report(ctx); len(p.problems) > 0 {
+		p.Close()
+		return nil, p.problems[0]
+	}
+	return p, nil
+}
+
+// newPlan returns a plan even if it has problems.
+func newPlan(ctx context.Context, path string, options Options) (*Plan, error) {
 	p := &Plan{options: options, path: path}
 	for _, step := range []func(context.Context) error{
-		p.openInputs, p.readGenes, p.joinFeatures, p.recountFragments, p.pairCells, p.keepListedCells, p.linkFeatures, p.check,
+		p.openInputs, p.readGenes, p.joinFeatures, p.recountFragments, p.pairCells, p.keepListedCells, p.linkFeatures,
 	} {
-		if err := errors.Join(ctx.Err(), step(ctx)); err != nil {
-			p.notes.report(ctx)
+		if err := cmp.Or(step(ctx), ctx.Err()); err != nil {
 			p.Close()
 			return nil, err
 		}
 	}
-	p.nameFiles()
-	p.noteRenamedColumns()
-	p.notes.report(ctx)
-	return p, nil
-}
-
-// check refuses a plan that cannot be integrated.
-func (p *Plan) check(context.Context) error {
-	if p.options.needsConnection() {
+	if options.needsConnection() {
 		if err := p.outline().checkConnected(); err != nil {
-			p.problems = append(p.problems, fault.Inputf("%s: %w", p.path, err))
+			p.problems = append(p.problems, fault.Inputf("%s: %w", path, err))
 		}
 	}
-	if len(p.problems) == 0 || p.options.lenient {
-		return nil
-	}
-	return p.problems[0]
+	p.nameFiles()
+	p.noteRenamedColumns()
+	return p, nil
 }
 
 func (o Options) needsConnection() bool { return !o.Apart && o.Reference == nil && o.extends == nil }

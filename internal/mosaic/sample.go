@@ -62,7 +62,7 @@ func (m *Mosaic) Take(cells []int32) *Mosaic {
 	return taken
 }
 
-// someRows is a [linalg.RowSource] over rising rows of another.
+// someRows is a [linalg.RowSource] over chosen rows of another.
 type someRows struct {
 	source         linalg.RowSource
 	rows, detected []int32

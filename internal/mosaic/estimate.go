@@ -1,0 +1,40 @@
+package mosaic
+
+// What a run costs, in bytes. The figures for memory are fitted to measured runs of integrate.
+const (
+	diskPerValue  = 8 // a float32 and an int32
+	diskPerName   = 80
+	memoryFixed   = 300e6
+	memoryPerCell = 1500
+
+	// worthMentioning is the size of counts from which a run announces its needs.
+	worthMentioning = 100e6
+)
+
+// needs estimates the peak memory of an integration, and the disk that its counts take.
+func (p *Plan) needs() (memory, disk uint64) {
+	memory = memoryFixed
+	for _, batch := range p.batches {
+		memory += memoryPerCell * uint64(batch.likelyCells())
+	}
+	return memory, diskFor(p.batches)
+}
+
+// likelyCells discounts a raw matrix, in which most barcodes have next to no counts.
+func (batch *plannedBatch) likelyCells() int {
+	const fewestValues = 100 // of a cell's RNA or ATAC
+	if first := batch.parts[0]; first.NonZeros > 0 && rank(first.Modality) < rank(Protein) {
+		return min(len(batch.barcodes), first.NonZeros/fewestValues)
+	}
+	return len(batch.barcodes)
+}
+
+func diskFor(batches []*plannedBatch) (bytes uint64) {
+	for _, batch := range batches {
+		for _, part := range batch.parts {
+			values := float64(part.NonZeros) * float64(len(part.rows)) / float64(part.Cells.Len())
+			bytes += uint64(diskPerValue*values + diskPerName*(min(values, float64(len(part.rows)))+float64(part.Features.Len())))
+		}
+	}
+	return bytes
+}
