@@ -40,6 +40,9 @@ func commands() []kong.Option {
 
 		// After a run.
 		kong.DynamicCommand("markers", "Find the markers of your own groups.", resultGroup, &markersCommand{}),
+		kong.DynamicCommand("cluster", "Cluster at another resolution, or divide one group.", resultGroup, &clusterCommand{}),
+		kong.DynamicCommand("pseudobulk", "Sum counts by batch and group, to compare conditions.", resultGroup, &pseudobulkCommand{}),
+		kong.DynamicCommand("evaluate", "Score an integration against known cell types.", resultGroup, &evaluateCommand{}),
 
 		// The rest.
 		kong.DynamicCommand("completion", "Print the script that completes commands in a shell.", otherGroup, &completionCommand{}),

@@ -9,6 +9,9 @@ import (
 	"github.com/scmosaic/scmosaic/internal/neighbors"
 )
 
+// MaxBatches bounds the batches given to [Score], which compares every pair of them.
+const MaxBatches = 2000
+
 // neighbourhood is the number of neighbours that mixing is judged on.
 const neighbourhood = 30
 

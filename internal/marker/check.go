@@ -15,13 +15,21 @@ const MaxGroups = 1000
 // largest group and the group's largest batch, to count as a few misplaced cells.
 const strayShare = 0.02
 
+// CheckCount refuses a column with more than [MaxGroups] values, such as one of barcodes.
+func CheckCount(groups *frame.Column) error {
+	if len(groups.Levels) > MaxGroups {
+		return fault.Inputf("column %q has %d different values, past the limit of %d groups; name a column of clusters or cell types",
+			groups.Name, len(groups.Levels), MaxGroups)
+	}
+	return nil
+}
+
 // Check refuses a grouping that markers cannot describe. Above all that is one confounded
 // with batch: two groups that no chain of shared batches connects differ by their
 // batches' effects as much as by anything else.
 func Check(m *mosaic.Mosaic, groups *frame.Column) error {
-	if len(groups.Levels) > MaxGroups {
-		return fault.Inputf("column %q has %d different values, past the limit of %d groups; name a column of clusters or cell types",
-			groups.Name, len(groups.Levels), MaxGroups)
+	if err := CheckCount(groups); err != nil {
+		return err
 	}
 	cells, largest := make([][]int, len(m.Batches)), make([]int, len(groups.Levels))
 	for i, batch := range m.Batches {

@@ -26,13 +26,18 @@ func (r *Result) Groups(name string) (*frame.Column, error) {
 			name = ClusterColumn
 		}
 	}
-	column := r.Obs.Column(name)
+	return Categories(r.Obs, name, r.Path(CellsFile))
+}
+
+// Categories returns a column of the obs of the file at path, with any numbers turned into categories.
+func Categories(obs *frame.Frame, name, path string) (*frame.Column, error) {
+	column := obs.Column(name)
 	if column == nil {
 		var names []string
-		for _, c := range r.Obs.Columns {
+		for _, c := range obs.Columns {
 			names = append(names, c.Name)
 		}
-		return nil, fault.Inputf("%s has no column %q; it has %s", r.Path(CellsFile), name, strings.Join(names, ", "))
+		return nil, fault.Inputf("%s has no column %q; it has %s", path, name, strings.Join(names, ", "))
 	}
 	if !column.IsNumeric() {
 		return column, nil
