@@ -32,6 +32,7 @@ const (
 func commands() []kong.Option {
 	return []kong.Option{
 		// Before a run.
+		kong.DynamicCommand("sheet", "Write a sample sheet for a folder of Cell Ranger runs.", prepareGroup, &sheetCommand{}),
 		kong.DynamicCommand("inspect", "Show what a file or sample sheet holds, and how it would be read.", prepareGroup, &inspectCommand{}),
 
 		// The main job.

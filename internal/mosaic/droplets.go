@@ -42,5 +42,5 @@ func callCells(ctx context.Context, drafts []*draft, barcodes int) (isCell []boo
 
 // isRaw does not see the rows of zeros, which may stand for cells that lack the modality.
 func (d *draft) isRaw() bool {
-	return d.Scale == format.Counts && !d.extra && !d.chosen && rank(d.Modality) != unusual && droplet.IsRaw(d.depth)
+	return d.Scale == format.Counts && !d.extra && !d.chosen && IsUsual(d.Modality) && droplet.IsRaw(d.depth)
 }

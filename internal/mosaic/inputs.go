@@ -145,9 +145,7 @@ func chooseMatrices(entry sheet.Entry, matrices []*format.Matrix) ([]*format.Mat
 	var held []string
 	for _, original := range matrices {
 		m := *original
-		if m.Modality == "" {
-			m.Modality = guessModality(&m)
-		}
+		m.Modality = ModalityOf(original)
 		if held = append(held, m.Modality); entry.Modality == "" || entry.Modality == m.Modality {
 			chosen = append(chosen, &m)
 		}
@@ -156,7 +154,7 @@ func chooseMatrices(entry sheet.Entry, matrices []*format.Matrix) ([]*format.Mat
 		return chosen, nil
 	}
 	// The sheet's word stands, unless the file plainly says that it holds another of the usual three.
-	if m := *matrices[0]; len(matrices) == 1 && (entry.Element != "" || rank(m.Modality) == unusual || rank(entry.Modality) == unusual) {
+	if m := *matrices[0]; len(matrices) == 1 && (entry.Element != "" || !IsUsual(m.Modality) || !IsUsual(entry.Modality)) {
 		m.Modality = entry.Modality
 		return []*format.Matrix{&m}, nil
 	}
@@ -164,22 +162,25 @@ func chooseMatrices(entry sheet.Entry, matrices []*format.Matrix) ([]*format.Mat
 		entry.Path, strings.Join(held, " and "), entry.Modality)
 }
 
-func guessModality(m *format.Matrix) string {
+// ModalityOf returns the modality that a matrix's file states, or else ATAC for peaks and RNA for anything else.
+func ModalityOf(m *format.Matrix) string {
 	if _, ok := genome.ParsePeaks(m.Features.Index[:min(m.Features.Len(), 1000)]); ok {
-		return ATAC
+		return cmp.Or(m.Modality, ATAC)
 	}
-	return RNA
+	return cmp.Or(m.Modality, RNA)
 }
 
-// unusual is the rank of the modalities that have no normalisation of their own.
-const unusual = 3
+var usualModalities = []string{RNA, ATAC, Protein}
+
+// IsUsual reports whether a modality has a normalisation of its own.
+func IsUsual(modality string) bool { return slices.Contains(usualModalities, modality) }
 
 // rank orders modalities, so that the order of a sheet's rows or of a file's matrices changes nothing.
 func rank(modality string) int {
-	if i := slices.Index([]string{RNA, ATAC, Protein}, modality); i >= 0 {
+	if i := slices.Index(usualModalities, modality); i >= 0 {
 		return i
 	}
-	return unusual
+	return len(usualModalities)
 }
 
 func (p *Plan) listModalities() error {

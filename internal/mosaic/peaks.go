@@ -5,7 +5,11 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/scmosaic/scmosaic/internal/fault"
+	"github.com/scmosaic/scmosaic/internal/format/fragments"
 	"github.com/scmosaic/scmosaic/internal/format/genome"
+	"github.com/scmosaic/scmosaic/internal/frame"
+	"github.com/scmosaic/scmosaic/internal/linalg"
 	"github.com/scmosaic/scmosaic/internal/names"
 )
 
@@ -74,7 +78,41 @@ func (p *Plan) addPeakLists(u *union) error {
 	return nil
 }
 
-// recountFragments replaces the ATAC matrix of each batch that has fragments by their counts on the common peaks.
+// recountFragments replaces the ATAC matrix of each batch that has fragments by
+// their counts on the common peaks, so that none of those is unmeasured there.
 func (p *Plan) recountFragments(ctx context.Context) error {
+	atac := p.modalityIndex(ATAC)
+	samples := slices.DeleteFunc(slices.Clone(p.samples), func(s *sample) bool { return s.fragments == "" })
+	if len(samples) == 0 {
+		return nil
+	}
+	features := p.modalities[atac].Features
+	peaks, ok := genome.ParsePeaks(features)
+	if !ok {
+		return fault.Inputf("%s: fragments are counted on peaks named like chr1:100-200, and the sheet gives %s; add an atac row whose path is a peak matrix or a BED file",
+			p.path, names.Examples(features))
+	}
+	columns := linalg.Sequence(len(peaks))
+	for _, s := range samples {
+		// The cells are those of the batch's own peak matrix, or else of its first matrix, or else all in the file.
+		replaced := s.input(atac)
+		cells := &frame.Frame{}
+		if replaced != nil {
+			cells = replaced.Cells
+		} else if len(s.inputs) > 0 {
+			cells.Index = s.inputs[0].Cells.Index
+		}
+		counted, err := fragments.Matrix(ctx, s.fragments, features, peaks, cells.Index)
+		if err != nil {
+			return err
+		}
+		if counted.Modality = ATAC; replaced != nil {
+			counted.Cells, counted.NonZeros = replaced.Cells, replaced.NonZeros
+		}
+		s.inputs = append(slices.DeleteFunc(s.inputs, func(in *input) bool { return in == replaced }), &input{counted, s.fragments, atac, columns})
+		s.sortInputs()
+		p.notes.add(s.fragments, counted.Notes...)
+		p.notes.addf("batch "+s.name, "its ATAC is counted from fragments on the %d common peaks", len(peaks))
+	}
 	return nil
 }

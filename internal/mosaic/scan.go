@@ -1,6 +1,7 @@
 package mosaic
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -16,42 +17,57 @@ const maxScans = 4
 // partVisitor receives a block of the rows of part i, which begins at its row start.
 type partVisitor func(i, start int, block *linalg.CSR) error
 
-// scanParts reads each input of the parts once. A part's blocks come in order; those of different inputs, concurrently.
+// scanParts reads each input of the parts once. A part's blocks come in order; those of different files, concurrently.
 func scanParts(ctx context.Context, parts []*part, scratch string, visit partVisitor) error {
-	var inputs []*input
-	partsOf := map[*input][]int{}
-	rows := 0
+	var paths []string
+	inputsOf, partsOf, rows := map[string][]*input{}, map[*input][]int{}, 0
 	for i, part := range parts {
+		if inputsOf[part.path] == nil {
+			paths = append(paths, part.path)
+		}
 		if partsOf[part.input] == nil {
-			inputs, rows = append(inputs, part.input), rows+part.Cells.Len()
+			inputsOf[part.path], rows = append(inputsOf[part.path], part.input), rows+part.Cells.Len()
 		}
 		partsOf[part.input] = append(partsOf[part.input], i)
 	}
 	stage := progress.Begin(ctx, "read", rows)
 	defer stage.End()
 	running := make(chan struct{}, maxScans)
-	return parallel.Try(ctx, len(inputs), func(_, i int) error {
+	return parallel.Try(ctx, len(paths), func(_, i int) error {
 		running <- struct{}{}
 		defer func() { <-running }()
-		in, first := inputs[i], 0
 		var spare linalg.CSR
-		err := in.Scan(ctx, scratch, func(block *linalg.CSR) error {
-			for _, j := range partsOf[in] {
-				if start, share := parts[j].share(block, first, &spare); share != nil {
-					if err := visit(j, start, share); err != nil {
-						return err
+		for _, in := range inputsOf[paths[i]] { // in turn, since they may share one decoding of the file
+			err := in.scan(ctx, scratch, func(first int, block *linalg.CSR) error {
+				stage.Advance(block.Rows)
+				for _, j := range partsOf[in] {
+					if start, share := parts[j].share(block, first, &spare); share != nil {
+						if err := visit(j, start, share); err != nil {
+							return err
+						}
 					}
 				}
+				return nil
+			})
+			if err != nil {
+				return err
 			}
-			first += block.Rows
-			stage.Advance(block.Rows)
-			return ctx.Err()
-		})
-		if err == nil && first != in.Cells.Len() {
-			return fault.Inputf("%s has %d barcodes but %d rows of values", in.path, in.Cells.Len(), first)
 		}
-		return err
+		return nil
 	})
+}
+
+// scan numbers the input's blocks by their first rows.
+func (in *input) scan(ctx context.Context, scratch string, visit func(first int, block *linalg.CSR) error) error {
+	rows := 0
+	err := in.Scan(ctx, scratch, func(block *linalg.CSR) error {
+		rows += block.Rows
+		return cmp.Or(visit(rows-block.Rows, block), ctx.Err())
+	})
+	if err == nil && rows != in.Cells.Len() {
+		return fault.Inputf("%s has %d barcodes but %d rows of values", in.path, in.Cells.Len(), rows)
+	}
+	return err
 }
 
 // share returns the part's rows, or nil, of a block that begins at the input's row first, and where they begin in the part.

@@ -10,6 +10,7 @@ var (
 	// Vendors and tools put the assay, the species or the oligo's sequence around the antigen.
 	antibodyPrefix = regexp.MustCompile(`^(?:(?:adt|prot|ab|cite|anti|human|mouse|hu|ms|humsrt|hums|totalseq[-_. ]?[a-d]?)[-_.: ]+)+`)
 	antibodySuffix = regexp.MustCompile(`(?:[-_. ]+\(?(?:total[-_. ]?seq[-_. ]?[a-d]?|ts[abc]|adt|prot|protein|ab|antibody|cite|[acgt]{12,})\)?)+$`)
+	antibodyAlias  = regexp.MustCompile(`(\w)[-_. ]*\([^()]*\)$`) // CD117 (c-kit)
 	control        = regexp.MustCompile(`(?i)isotype|control|ctrl|hash[-_. ]?tag|(?:^|[^a-z])(?:hto|cmo|hash)(?:[^a-z]|$)|` +
 		`(?:^|[^a-z])(?:mouse|rat|hamster)[-_. ]*igg|(?:^|[^a-z])igg[-_. ]?(?:1|2[abc])(?:[^a-z0-9]|k|$)`)
 )
@@ -19,6 +20,7 @@ var (
 func antibodyKey(name string) string {
 	name = strings.ToLower(strings.TrimSpace(name))
 	name = antibodySuffix.ReplaceAllString(antibodyPrefix.ReplaceAllString(name, ""), "")
+	name = antibodyAlias.ReplaceAllString(name, "$1")
 	var key []rune
 	parted := false
 	for _, r := range name {

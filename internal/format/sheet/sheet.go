@@ -159,13 +159,14 @@ func parse(t *table.Table) (*Sheet, error) {
 		return nil, fault.Inputf("%s has %d rows, and the limit is %d", t.Path, len(t.Rows), MaxRows)
 	}
 	s := &Sheet{}
+	t.Rows = slices.DeleteFunc(t.Rows, isComment)
+	l.further = slices.DeleteFunc(l.further, func(i int) bool { // a column that was never filled in
+		return !slices.ContainsFunc(t.Rows, func(row table.Row) bool { return row.At(i) != "" })
+	})
 	for _, i := range l.further {
 		s.Columns = append(s.Columns, header.At(i))
 	}
 	for _, row := range t.Rows {
-		if isComment(row) {
-			continue
-		}
 		if len(row.Fields) > len(header.Fields) {
 			return nil, t.Errorf(row, "%q has no heading; add one, or put quotes around a value that holds the separator", row.At(len(row.Fields)-1))
 		}

@@ -61,10 +61,7 @@ type Builder struct {
 // Text adds a field that a spreadsheet will not run as a formula. [Read]
 // returns it unchanged, but for spaces at its ends.
 func (b *Builder) Text(s string) {
-	if looksLikeFormula(s) {
-		s = "'" + s
-	}
-	if strings.ContainsAny(s, "\t\r\n\"") {
+	if s = Guard(s); strings.ContainsAny(s, "\t\r\n\"") {
 		s = `"` + strings.ReplaceAll(s, `"`, `""`) + `"`
 	}
 	b.text = append(append(b.text, s...), '\t')
@@ -107,6 +104,14 @@ func (b *Builder) compress() (err error) {
 	return err
 }
 
+// Guard puts an apostrophe before text that a spreadsheet would run as a formula. [Read] removes it.
+func Guard(s string) string {
+	if looksLikeFormula(s) {
+		return "'" + s
+	}
+	return s
+}
+
 // looksLikeFormula also holds for text that is already guarded, so that [unguard] can tell the two apart.
 func looksLikeFormula(s string) bool {
 	for i := range len(s) {
@@ -123,7 +128,6 @@ func looksLikeFormula(s string) bool {
 	return false
 }
 
-// unguard removes the apostrophe that [Builder.Text] puts before a formula.
 func unguard(s string) string {
 	if rest, guarded := strings.CutPrefix(s, "'"); guarded && looksLikeFormula(rest) {
 		return rest
