@@ -12,14 +12,15 @@ import (
 
 	"github.com/scmosaic/scmosaic/internal/format"
 	"github.com/scmosaic/scmosaic/internal/frame"
+	"github.com/scmosaic/scmosaic/internal/mosaic"
 	"github.com/scmosaic/scmosaic/internal/simulate"
 )
 
-func assessAll(t testing.TB, s *simulate.Study) *frame.Frame {
+func assessAll(t testing.TB, m *mosaic.Mosaic) *frame.Frame {
 	t.Helper()
 	var batches []*frame.Frame
-	for batch := range s.Batches {
-		measures, err := Assess(t.Context(), s.Mosaic, batch, 1)
+	for batch := range m.Batches {
+		measures, err := Assess(t.Context(), m, batch, 1)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -65,7 +66,7 @@ func TestFlagsDyingCellsAndDoublets(t *testing.T) {
 	design := simulate.Layout(1500, "rna+atac", "rna")
 	design.Doublets, design.Dying = 0.04, 0.04
 	s := simulate.New(design)
-	measures := assessAll(t, s)
+	measures := assessAll(t, s.Mosaic)
 	if got := shareWith(measures, dying, func(cell int) bool { return s.Dying[cell] }); got < 0.95 {
 		t.Errorf("flagged %.2f of the dying cells", got)
 	}
@@ -88,7 +89,7 @@ func TestShallowCellsAreFlaggedButNotAShallowType(t *testing.T) {
 	smallType := func(cell int) bool { return s.Types.At(cell) == "pDC" }
 	broken := func(cell int) bool { return cell%50 == 0 && !smallType(cell) }
 	thin(s, 0.1, func(cell int) bool { return smallType(cell) || broken(cell) })
-	measures := assessAll(t, s)
+	measures := assessAll(t, s.Mosaic)
 	if got := shareWith(measures, pass, smallType); got < 0.9 {
 		t.Errorf("only %.2f of a shallow type pass", got)
 	}
@@ -99,7 +100,7 @@ func TestShallowCellsAreFlaggedButNotAShallowType(t *testing.T) {
 
 func TestMeasuresMatchTheCounts(t *testing.T) {
 	s := simulate.New(simulate.Layout(120, "adt", "rna"))
-	measures := assessAll(t, s)
+	measures := assessAll(t, s.Mosaic)
 	for row, cell := range s.Matrices[1].Cells {
 		var depth, mito float64
 		genes, values := simulate.Counts(s.Matrices[1]).Row(row)
@@ -122,7 +123,7 @@ func TestMeasuresMatchTheCounts(t *testing.T) {
 func TestLoggedValuesAreNotJudged(t *testing.T) {
 	s := simulate.New(simulate.Layout(200, "rna"))
 	s.Matrices[0].Scale = format.Logged
-	measures := assessAll(t, s)
+	measures := assessAll(t, s.Mosaic)
 	if len(measures.Columns) != 2 || measures.Column("rna_features") == nil {
 		t.Errorf("got %d columns, want only the features seen and the verdict", len(measures.Columns))
 	}
@@ -140,7 +141,7 @@ func TestIdenticalCellsPass(t *testing.T) {
 		counts.AppendRow(genes, values)
 		x.Depth[row] = x.Depth[0]
 	}
-	if slices.Contains(Flagged(assessAll(t, s)), true) {
+	if slices.Contains(Flagged(assessAll(t, s.Mosaic)), true) {
 		t.Error("a cell is flagged among identical ones")
 	}
 }
@@ -152,9 +153,9 @@ func TestAnyBatchGivesTheSameScoresAtAnyThreadCount(t *testing.T) {
 		design.Genes, design.Seed = 150, rapid.Uint64().Draw(r, "seed")
 		s := simulate.New(design)
 		runtime.GOMAXPROCS(1)
-		alone := assessAll(t, s)
+		alone := assessAll(t, s.Mosaic)
 		runtime.GOMAXPROCS(3)
-		if !reflect.DeepEqual(alone, assessAll(t, s)) {
+		if !reflect.DeepEqual(alone, assessAll(t, s.Mosaic)) {
 			r.Fatal("the measures differ between 1 and 3 threads, or hold NaN")
 		}
 	})
@@ -176,6 +177,6 @@ func BenchmarkAssess(b *testing.B) {
 	design.Genes = 2000
 	s := simulate.New(design)
 	for b.Loop() {
-		assessAll(b, s)
+		assessAll(b, s.Mosaic)
 	}
 }
