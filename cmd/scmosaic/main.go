@@ -33,6 +33,7 @@ func commands() []kong.Option {
 	return []kong.Option{
 		// Before a run.
 		kong.DynamicCommand("sheet", "Write a sample sheet for a folder of Cell Ranger runs.", prepareGroup, &sheetCommand{}),
+		kong.DynamicCommand("count", "Count ATAC fragments on peaks.", prepareGroup, &countCommand{}),
 		kong.DynamicCommand("inspect", "Show what a file or sample sheet holds, and how it would be read.", prepareGroup, &inspectCommand{}),
 
 		// The main job.
@@ -44,6 +45,7 @@ func commands() []kong.Option {
 		kong.DynamicCommand("cluster", "Cluster at another resolution, or divide one group.", resultGroup, &clusterCommand{}),
 		kong.DynamicCommand("pseudobulk", "Sum counts by batch and group, to compare conditions.", resultGroup, &pseudobulkCommand{}),
 		kong.DynamicCommand("evaluate", "Score an integration against known cell types.", resultGroup, &evaluateCommand{}),
+		kong.DynamicCommand("export", "Write results and counts as one .h5mu or .h5ad file.", resultGroup, &exportCommand{}),
 
 		// The rest.
 		kong.DynamicCommand("completion", "Print the script that completes commands in a shell.", otherGroup, &completionCommand{}),

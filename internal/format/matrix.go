@@ -35,8 +35,8 @@ type Matrix struct {
 	NonZeros int
 	// Notes lists what was guessed or passed over, in words for the user.
 	Notes []string
-	// Scan yields all rows in order, in valid blocks with no stored zeros. The
-	// receiver may change a block, but not keep it. A format that stores
-	// features first is turned round through temporary files in scratch.
+	// Scan yields all rows in order, in valid blocks with rising columns and no
+	// stored zeros. The receiver may change a block, but not keep it. Temporary
+	// files go in the folder scratch, which the caller removes in the end.
 	Scan func(ctx context.Context, scratch string, yield func(block *linalg.CSR) error) error
 }

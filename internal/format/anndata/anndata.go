@@ -16,7 +16,7 @@ type Data struct {
 	Obsm, Varm map[string]*linalg.Dense
 	Obsp       map[string]*linalg.CSR
 	// Uns holds strings, booleans, numbers, slices of these, and maps like itself.
-	// Numbers are read back as int or float64.
+	// Numbers are read back as int or float64. A *frame.Frame is written, but not read back.
 	Uns map[string]any
 }
 

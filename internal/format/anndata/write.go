@@ -3,12 +3,14 @@ package anndata
 import (
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"math"
 	"os"
 	"slices"
 
 	"github.com/scmosaic/scmosaic/internal/format/hdf5"
+	"github.com/scmosaic/scmosaic/internal/frame"
 	"github.com/scmosaic/scmosaic/internal/linalg"
 )
 
@@ -16,6 +18,18 @@ import (
 type output struct {
 	file *os.File
 	hdf5 *hdf5.Writer
+}
+
+// create starts a file, whose HDF5 part follows the given user block.
+func create(path string, userBlock []byte) (output, error) {
+	file, err := os.Create(path)
+	if err != nil {
+		return output{}, err
+	}
+	if _, err := file.Write(userBlock); err != nil {
+		return output{}, errors.Join(err, file.Close())
+	}
+	return output{file, hdf5.NewWriter(io.NewOffsetWriter(file, int64(len(userBlock))))}, nil
 }
 
 func (o output) finish() error { return errors.Join(o.hdf5.Close(), o.file.Close()) }
@@ -36,11 +50,10 @@ type Writer struct {
 
 // Create starts an .h5ad file. The caller must close the writer.
 func Create(path string) (*Writer, error) {
-	file, err := os.Create(path)
+	out, err := create(path, nil)
 	if err != nil {
 		return nil, err
 	}
-	out := output{file, hdf5.NewWriter(file)}
 	return &Writer{out, Matrix{parent: out.hdf5.Root(), name: "X"}}, nil
 }
 
@@ -136,16 +149,14 @@ func (m *Matrix) finish(rows, cols int) error {
 	return nil
 }
 
-func writeAnnData(group *hdf5.Object, data *Data, matrices ...*Matrix) error {
+func writeAnnData(group *hdf5.Object, data *Data, x *Matrix) error {
 	encoded(group, "anndata", "0.1.0")
 	features := 0
 	if data.Var != nil {
 		features = data.Var.Len()
 	}
-	for _, matrix := range matrices {
-		if err := matrix.finish(data.Obs.Len(), features); err != nil {
-			return err
-		}
+	if err := x.finish(data.Obs.Len(), features); err != nil {
+		return err
 	}
 	dict(group, "layers")
 	return writeAnnotations(group, data)
@@ -180,6 +191,8 @@ func writeUns(group *hdf5.Object, uns map[string]any) {
 		switch value := uns[name].(type) {
 		case map[string]any:
 			writeUns(dict(group, name), value)
+		case *frame.Frame:
+			writeFrame(group.Group(name), value)
 		case string:
 			encoded(group.Write(name, value), "string", "0.2.0")
 		case []string:

@@ -18,10 +18,10 @@ type Func = func(ctx context.Context, scratch string, yield func(block *linalg.C
 // error only where the element is needed.
 var ErrUnsupported = errors.New("is stored in a way that scmosaic does not read")
 
-// tidy puts a block in the one form that all formats share, so that results do
+// Tidy puts a block in the one form that all formats share, so that results do
 // not depend on the format: columns rise within a row, repeated entries are
 // added up as in SciPy, and zeros are left out.
-func tidy(block *linalg.CSR) {
+func Tidy(block *linalg.CSR) {
 	compact := slices.Contains(block.Value, 0)
 	var packed []uint64
 	for row := range block.Rows {

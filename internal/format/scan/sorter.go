@@ -179,7 +179,7 @@ func fillBand(block *linalg.CSR, rows, cols int, entries []uint32) {
 		block.Index[*at], block.Value[*at] = int32(entries[i+1]), math.Float32frombits(entries[i+2])
 		*at++
 	}
-	tidy(block)
+	Tidy(block)
 }
 
 // Close removes the temporary file.

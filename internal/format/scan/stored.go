@@ -210,7 +210,7 @@ func (s *Stored) Matrix(cells, features *frame.Frame, nature Nature) (*format.Ma
 }
 
 func (s *Stored) scanRows(ctx context.Context, _ string, yield func(*linalg.CSR) error) error {
-	return s.blocks(ctx, tidy, func(_ int, block *linalg.CSR) error { return yield(block) })
+	return s.blocks(ctx, Tidy, func(_ int, block *linalg.CSR) error { return yield(block) })
 }
 
 func (s *Stored) addColumns(ctx context.Context, sorter *Sorter) error {

@@ -2,7 +2,6 @@ package source
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"regexp"
 	"slices"
@@ -82,10 +81,13 @@ func splitByType(m *format.Matrix) []*format.Matrix {
 		return []*format.Matrix{m}
 	}
 	var parts []*format.Matrix
+	scans := scan.Split(m.Scan, groups.Codes, len(groups.Levels))
 	for group, features := range linalg.Group(groups.Codes, len(groups.Levels)) {
-		part := selectFeatures(m, features)
-		part.Modality = cmp.Or(groups.Levels[group], "other")
-		parts = append(parts, part)
+		part := *m
+		part.Modality, part.Scan = cmp.Or(groups.Levels[group], "other"), scans[group]
+		part.Features, part.Notes = m.Features.Take(features), slices.Clone(m.Notes)
+		part.NonZeros = min(m.NonZeros, m.Cells.Len()*len(features))
+		parts = append(parts, &part)
 	}
 	return parts
 }
@@ -96,34 +98,6 @@ const maxTypes = 16
 func isUsual(name string) bool {
 	_, usual := format.Modality(name)
 	return usual
-}
-
-// selectFeatures returns the given columns of a matrix, which must be in rising order.
-func selectFeatures(whole *format.Matrix, features []int32) *format.Matrix {
-	place := slices.Repeat([]int32{-1}, whole.Features.Len())
-	for i, feature := range features {
-		place[feature] = int32(i)
-	}
-	part := *whole
-	part.Features, part.Notes = whole.Features.Take(features), slices.Clone(whole.Notes)
-	part.NonZeros = min(whole.NonZeros, whole.Cells.Len()*len(features))
-	part.Scan = func(ctx context.Context, scratch string, yield func(*linalg.CSR) error) error {
-		return whole.Scan(ctx, scratch, func(block *linalg.CSR) error {
-			from, to := 0, 0
-			for row := range block.Rows {
-				for ; from < block.Ptr[row+1]; from++ {
-					if column := place[block.Index[from]]; column >= 0 {
-						block.Index[to], block.Value[to] = column, block.Value[from]
-						to++
-					}
-				}
-				block.Ptr[row+1] = to
-			}
-			block.Cols, block.Index, block.Value = len(features), block.Index[:to], block.Value[:to]
-			return yield(block)
-		})
-	}
-	return &part
 }
 
 // oneForEachModality keeps the first matrix of each modality, as when proteins are both in X and in obsm.

@@ -36,8 +36,6 @@ type Options struct {
 	Orientation string
 }
 
-var scaleOfValues = map[string]format.Scale{"": format.Counts, "counts": format.Counts, "log": format.Logged, "scaled": format.Signed}
-
 // File is an open input.
 type File struct {
 	// Matrices has at least one matrix, and one for each modality.
@@ -50,8 +48,8 @@ type File struct {
 
 // Open reads the names in a file and a small sample of its values. The caller must close it.
 func Open(ctx context.Context, path string, options Options) (*File, error) {
-	scale, known := scaleOfValues[options.Values]
-	if !known {
+	scale, known := format.ParseScale(options.Values)
+	if !known && options.Values != "" {
 		return nil, fault.Inputf("%s: values can be counts, log or scaled, not %q", path, options.Values)
 	}
 	f := &File{want: scan.Want{Element: options.Element, Scale: scale}, rows: options.Orientation}
