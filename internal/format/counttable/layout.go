@@ -122,7 +122,13 @@ func (l *layout) numbersRows(column int) bool {
 
 // isLong reports whether each row is one entry: two names and a count.
 func (l *layout) isLong() bool {
-	return len(l.labels) == 2 && (len(l.values) == 1 || kindOfHeading(l.header[l.labels[0]])*kindOfHeading(l.header[l.labels[1]]) < 0 && len(l.values) <= maxLongValues)
+	if len(l.labels) != 2 {
+		return false
+	}
+	if kindOfHeading(l.header[l.labels[0]])*kindOfHeading(l.header[l.labels[1]]) < 0 { // one of each
+		return len(l.values) <= maxLongValues
+	}
+	return len(l.values) == 1 && l.values[0] > l.labels[1]
 }
 
 // maxLongValues is the most measures, such as reads and molecules, in a table of the long form.
