@@ -27,7 +27,7 @@ type soup struct {
 func newSoup(ctx context.Context, counts linalg.RowSource, isEmpty func(row int) bool) (*soup, error) {
 	_, features := counts.Dims()
 	s, total := &soup{shares: make([]float64, features)}, 0.0
-	err := linalg.Stream(ctx, counts, func(int, int, *linalg.CSR) error { return nil }, func(_, first int, block *linalg.CSR) error {
+	err := linalg.Stream(ctx, counts, nil, func(_, first int, block *linalg.CSR) error {
 		for i := range block.Rows {
 			if !isEmpty(first + i) {
 				continue

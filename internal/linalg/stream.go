@@ -45,8 +45,8 @@ func BlockRows(src RowSource) int {
 type BlockFunc func(worker, first int, block *CSR) error
 
 // Stream reads src in blocks that do not depend on the number of threads. It
-// calls visit for them concurrently and then, unless it is nil, inOrder for one
-// block at a time, by rising row: the place to add up floating-point sums.
+// calls visit for them concurrently and then inOrder for one block at a time,
+// by rising row: the place to add up floating-point sums. Either may be nil.
 func Stream(ctx context.Context, src RowSource, visit, inOrder BlockFunc) error {
 	rows, _ := src.Dims()
 	size := BlockRows(src)
@@ -56,7 +56,7 @@ func Stream(ctx context.Context, src RowSource, visit, inOrder BlockFunc) error 
 		consume = func(worker, i int) error { return inOrder(worker, i*size, &blocks[worker]) }
 	}
 	return parallel.Ordered(ctx, parallel.Count(rows, size), func(worker, i int) error {
-		if err := src.ReadRows(&blocks[worker], i*size, min((i+1)*size, rows)); err != nil {
+		if err := src.ReadRows(&blocks[worker], i*size, min((i+1)*size, rows)); err != nil || visit == nil {
 			return err
 		}
 		return visit(worker, i*size, &blocks[worker])

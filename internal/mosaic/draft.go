@@ -151,9 +151,7 @@ func (d *draft) rewrite(ctx context.Context, order []int32) (err error) {
 		return err
 	}
 	d.kept, d.depth, d.detected = pick(d.kept, order), pick(d.depth, order), pick(d.detected, order)
-	err = linalg.Stream(ctx, someRows{counts, order, d.detected}, func(int, int, *linalg.CSR) error { return nil },
-		func(_, _ int, block *linalg.CSR) error { return d.writer.Append(block) })
-	if err != nil {
+	if err := appendRows(ctx, d.writer, someRows{counts, order, d.detected}); err != nil {
 		return err
 	}
 	return d.finish()

@@ -41,7 +41,7 @@ func sum(ctx context.Context, x *mosaic.Matrix, groups *frame.Column) (samples [
 			counts[group] = slices.Clone(start)
 		}
 	}
-	err = linalg.Stream(ctx, x.Values, func(int, int, *linalg.CSR) error { return nil }, func(_, first int, block *linalg.CSR) error {
+	err = linalg.Stream(ctx, x.Values, nil, func(_, first int, block *linalg.CSR) error {
 		for row := range block.Rows {
 			if group := groups.Codes[x.Cells[first+row]]; group >= 0 {
 				features, values := block.Row(row)
