@@ -70,6 +70,9 @@ func Open(ctx context.Context, path, orientation, element string) (*format.Matri
 	if err != nil {
 		return nil, err
 	}
+	if len(f.others) > 0 {
+		m.Notes = append(m.Notes, fmt.Sprintf("did not take the columns %.200q for counts", pick(f.header, f.others[:min(len(f.others), 10)])))
+	}
 	nature := f.nature()
 	m.Scale, m.Notes = nature.Scale(), append(m.Notes, nature.Notes()...)
 	return m, nil
@@ -172,8 +175,8 @@ func (f *file) holdsValues(line []byte) bool {
 	if f.isBlank(line) || line[0] == '#' && len(f.split(line)) < len(f.header) {
 		return false
 	}
-	name := f.field(line, f.labels[0])
-	if string(name) == f.header[f.labels[0]] && slices.Equal(f.split(line), f.header) {
+	name := f.field(line, f.names[0])
+	if string(name) == f.header[f.names[0]] && slices.Equal(f.split(line), f.header) {
 		return false
 	}
 	return !notFeature.Match(name)
@@ -206,6 +209,14 @@ func (f *file) checkEnd(rest []byte) error {
 		return fmt.Errorf("has more than the %d fields of the other rows; put quotes round any name with a %q in it", len(f.header), f.delimiter)
 	}
 	return nil
+}
+
+// checkLabel returns an error for a field that is not text, or that should name its row and is empty.
+func (f *file) checkLabel(field []byte, column int) error {
+	if len(field) == 0 && slices.Contains(f.names, column) {
+		return fmt.Errorf("has no name in column %d", column+1)
+	}
+	return checkText(field)
 }
 
 func checkText(field []byte) error {

@@ -2,6 +2,7 @@ package counttable
 
 import (
 	"bytes"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -83,17 +84,25 @@ var (
 	grouped = regexp.MustCompile(`^[1-9]\d{0,2}([.,]\d{3})+$`)
 )
 
-// readMarks sets the decimal mark from some values. It returns one of them if the mark could also be for thousands.
-func (d *dialect) readMarks(values []string) (ambiguous string) {
+func isNumber(field string) bool {
+	return len(field) == 1 && field[0]-'0' <= 9 || numberLike.MatchString(field)
+}
+
+// readMarks sets the decimal mark from some values, unless the mark could also be for thousands.
+func (d *dialect) readMarks(values []string) error {
+	ambiguous := ""
 	for _, value := range values {
 		switch {
 		case !strings.ContainsAny(value, ".,") || !numberLike.MatchString(value):
 		case !grouped.MatchString(value):
 			d.decimalComma = strings.Contains(value, ",")
-			return ""
+			return nil
 		case d.delimiter == ';' || strings.Contains(value, ","):
 			ambiguous = value
 		}
 	}
-	return ambiguous
+	if ambiguous != "" {
+		return fmt.Errorf("has %q, which could be a fraction or a number in the thousands; save it with decimal points and no separators of thousands", ambiguous)
+	}
+	return nil
 }

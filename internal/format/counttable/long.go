@@ -2,8 +2,12 @@ package counttable
 
 import (
 	"context"
+	"strings"
+
 	"fmt"
 	"slices"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/scmosaic/scmosaic/internal/fault"
 	"github.com/scmosaic/scmosaic/internal/format"
@@ -34,7 +38,7 @@ func (f *file) openLong(ctx context.Context, orientation, element string) (*form
 	}); err != nil {
 		return nil, err
 	}
-	firstAre, err := orient(f.path, orientation, axis{f.header[f.labels[0]], names[0].Names}, axis{f.header[f.labels[1]], names[1].Names})
+	firstAre, err := orient(f.path, orientation, axis{f.header[f.names[0]], names[0].Names}, axis{f.header[f.names[1]], names[1].Names})
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +47,10 @@ func (f *file) openLong(ctx context.Context, orientation, element string) (*form
 		cells, features = 1, 0
 	}
 	m := &format.Matrix{Cells: &frame.Frame{Index: names[cells].Names}, Features: &frame.Frame{Index: names[features].Names}}
-	m.Notes = []string{fmt.Sprintf("took each row for one count, of the cell in column %d and the feature in column %d", f.labels[cells]+1, f.labels[features]+1)}
+	m.Notes = []string{fmt.Sprintf("took each row for one count, of the cell in column %d and the feature in column %d", f.names[cells]+1, f.names[features]+1)}
+	if twins := findTwins(slices.Concat(m.Cells.Index, m.Features.Index)); twins != nil {
+		m.Notes = append(m.Notes, fmt.Sprintf("warning: kept apart %+q and %+q, which may be one name spelled in two ways", twins[0], twins[1]))
+	}
 	m.Scan = scan.Sorted(m.Cells.Len(), m.Features.Len(), func(ctx context.Context, sorter *scan.Sorter) error {
 		return eachRow(ctx, f, f.parseLong, func(records []record) error {
 			for _, r := range records {
@@ -64,8 +71,8 @@ func (f *file) parseLong(records []record, line []byte) (_ []record, err error) 
 	for column := range f.header {
 		var field []byte
 		field, line = f.cut(line)
-		if i := slices.Index(f.labels, column); i >= 0 {
-			r.names[i], err = field, checkText(field)
+		if i := slices.Index(f.names, column); i >= 0 {
+			r.names[i], err = field, f.checkLabel(field, column)
 		} else if column == f.values[0] {
 			r.value, err = f.value(field, column)
 		}
@@ -74,4 +81,17 @@ func (f *file) parseLong(records []record, line []byte) (_ []record, err error) 
 		}
 	}
 	return append(records, r), f.checkEnd(line)
+}
+
+// findTwins returns two names that differ only in letter case, Unicode form or a final stop, or nil.
+func findTwins(names []string) []string {
+	seen := map[string]string{}
+	for _, name := range names {
+		key := strings.ToLower(strings.TrimRight(norm.NFKC.String(name), "."))
+		if earlier, found := seen[key]; found && earlier != name {
+			return []string{earlier, name}
+		}
+		seen[key] = name
+	}
+	return nil
 }

@@ -21,7 +21,7 @@ func (f *file) openWide(ctx context.Context, orientation string) (*format.Matrix
 	if err := checkText([]byte(strings.Join(f.header, ""))); err != nil {
 		return nil, fault.Inputf("%s, line %d: %w", f.path, f.start-1, err)
 	}
-	rowsAre, err := orient(f.path, orientation, axis{f.header[f.labels[0]], rows.Index}, axis{"", columns.Index})
+	rowsAre, err := orient(f.path, orientation, axis{f.header[f.names[0]], rows.Index}, axis{"", columns.Index})
 	if err != nil {
 		return nil, err
 	}
@@ -41,29 +41,34 @@ func (f *file) openWide(ctx context.Context, orientation string) (*format.Matrix
 
 // readLabels reads the names of the rows, and any further columns that describe them.
 func (f *file) readLabels(ctx context.Context) (*frame.Frame, error) {
-	columns := make([][]string, len(f.labels))
-	err := eachRow(ctx, f, func(labels []string, line []byte) ([]string, error) {
+	labels := slices.Sorted(slices.Values(slices.Concat(f.names, f.others)))
+	columns := make([][]string, len(labels))
+	err := eachRow(ctx, f, func(texts []string, line []byte) ([]string, error) {
 		next := 0
-		for _, column := range f.labels {
+		for _, column := range labels {
 			var field []byte
 			for ; next <= column; next++ {
 				field, line = f.cut(line)
 			}
-			if err := checkText(field); err != nil {
+			if err := f.checkLabel(field, column); err != nil {
 				return nil, err
 			}
-			labels = append(labels, string(field))
+			texts = append(texts, string(field))
 		}
-		return labels, nil
-	}, func(labels []string) error {
-		for i, label := range labels {
-			columns[i%len(columns)] = append(columns[i%len(columns)], label)
+		return texts, nil
+	}, func(texts []string) error {
+		for i, text := range texts {
+			columns[i%len(columns)] = append(columns[i%len(columns)], text)
 		}
 		return fault.Input(scan.CheckShape(len(columns[0]), len(f.values)))
 	})
-	rows := &frame.Frame{Index: columns[0]}
-	for i, column := range f.labels[1:] {
-		rows.Set(scan.TextColumn(f.header[column], columns[i+1]))
+	rows := &frame.Frame{}
+	for i, column := range labels {
+		if column == f.names[0] {
+			rows.Index = columns[i]
+		} else {
+			rows.Set(scan.TextColumn(f.header[column], columns[i]))
+		}
 	}
 	return rows, err
 }

@@ -3,6 +3,7 @@ package source
 import (
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -56,8 +57,10 @@ func tables(t testing.TB) map[string]string {
 		"row numbers":      ",gene," + cellNames + "0,CD3E,1,0,0\n1,MS4A1,0,2,0\n2,LYZ,0,0,5\n3,RPL10,30,41,0\n",
 		"ids and lengths": "Geneid,symbol,Length," + cellNames + strings.NewReplacer("CD3E", "ENSG00000000001,CD3E,900", "MS4A1", "ENSG00000000002,MS4A1,800",
 			"LYZ", "ENSG00000000003,LYZ,700", "RPL10", "ENSG00000000004,RPL10,600").Replace(geneRows),
-		"long":            "gene,cell,count\n" + long,
-		"long, no header": long,
+		"names last, remarks": "AAACCTGA-1,CCGTACGT-1,TTTGGTCA-1,gene,remarks\n1,0,0,CD3E\n0,2,0,MS4A1,checked\n0,0,5,LYZ\n30,41,0,RPL10\n",
+		"long, count first":   "count,gene,cell\n" + regexp.MustCompile(`(.*),(\d+)\n`).ReplaceAllString(long, "$2,$1\n"),
+		"long":                "gene,cell,count\n" + long,
+		"long, no header":     long,
 	}
 }
 
@@ -98,6 +101,8 @@ func TestBadTables(t *testing.T) {
 		"line 3: has no value":        strings.Replace(wide, ",2,", ",,", 1),
 		`line 3: "two"`:               strings.Replace(wide, ",2,", ",two,", 1),
 		"line 4: has more than the 4": strings.Replace(wide, "LYZ", "LYZ,2", 1),
+		"add a column of names":       cellNames + "1,0,0\n0,2,0\n0,0,5\n",
+		"line 4: has no name":         strings.Replace(wide, "LYZ", "", 1),
 		"add a header":                geneRows,
 		"in the thousands":            strings.Replace(wide, "41", `"1,041"`, 1),
 		"not UTF-8":                   strings.Replace(wide, "LYZ", "IFN-\xe3", 1),
