@@ -46,6 +46,7 @@ func commands() []kong.Option {
 		kong.DynamicCommand("pseudobulk", "Sum counts by batch and group, to compare conditions.", resultGroup, &pseudobulkCommand{}),
 		kong.DynamicCommand("evaluate", "Score an integration against known cell types.", resultGroup, &evaluateCommand{}),
 		kong.DynamicCommand("export", "Write results and counts as one .h5mu or .h5ad file.", resultGroup, &exportCommand{}),
+		kong.DynamicCommand("view", "Explore a result in the browser.", resultGroup, &viewCommand{}),
 
 		// The rest.
 		kong.DynamicCommand("completion", "Print the script that completes commands in a shell.", otherGroup, &completionCommand{}),

@@ -70,6 +70,9 @@ func Find(ctx context.Context, m *mosaic.Mosaic, groups *frame.Column) (*Table, 
 // Scores returns a modality's scores as groups x features, with NaN where a group did not measure a feature.
 func (t *Table) Scores(modality int) *linalg.Dense { return t.fits[modality].scores }
 
+// Best returns the n highest-scoring features of a group in a modality.
+func (t *Table) Best(modality, group, n int) []int { return t.fits[modality].best(group, n) }
+
 // Top returns the n best markers of each group in each modality, ordered by group, modality and rank.
 func (t *Table) Top(n int) []Marker {
 	lists := make([][]Marker, len(t.groups)*len(t.fits))

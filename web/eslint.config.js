@@ -1,0 +1,17 @@
+import js from "@eslint/js";
+import typescript from "typescript-eslint";
+
+export default typescript.config(js.configs.recommended, {
+  files: ["src/**/*.{ts,tsx}"],
+  extends: typescript.configs.strictTypeChecked,
+  languageOptions: { parserOptions: { projectService: true } },
+  rules: {
+    "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
+    "@typescript-eslint/no-confusing-void-expression": ["error", { ignoreArrowShorthand: true }],
+    // Names come from users' files, so no text is ever parsed as markup.
+    "no-restricted-syntax": [
+      "error",
+      ":matches(Identifier, JSXIdentifier)[name=/^(innerHTML|outerHTML|insertAdjacentHTML|dangerouslySetInnerHTML)$/]",
+    ],
+  },
+});
