@@ -50,8 +50,7 @@ export class Scatter {
   private listen(events: ScatterEvents) {
     let lassoing = false;
     this.plot.subscribe("view", ({ view }) => {
-      const matrix: Float32Array = view;
-      events.move({ zoom: matrix[0], shift: [matrix[12], matrix[13]] });
+      events.move({ zoom: view[0], shift: [view[12], view[13]] });
     });
     this.plot.subscribe("pointOver", (point) => events.hover(this.cellOfPoint[point]));
     this.plot.subscribe("pointOut", () => events.hover(undefined));
