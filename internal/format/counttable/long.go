@@ -56,7 +56,7 @@ func (f *file) openLong(ctx context.Context, orientation, element string) (*form
 			for _, r := range records {
 				cell, feature := names[cells].Find(r.names[cells]), names[features].Find(r.names[features])
 				if cell < 0 || feature < 0 {
-					return fault.Inputf("%s changed while it was being read", f.path)
+					return scan.Changed(f.path)
 				}
 				sorter.Add(cell, feature, r.value)
 			}

@@ -100,7 +100,7 @@ func (f *file) addWide(ctx context.Context, sorter *scan.Sorter, rows int, rowsA
 			return sorter.Err()
 		})
 	if err == nil && int(row) != rows {
-		return fault.Inputf("%s changed while it was being read", f.path)
+		return scan.Changed(f.path)
 	}
 	return err
 }

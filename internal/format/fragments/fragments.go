@@ -66,7 +66,7 @@ func checkStart(path string) error {
 		} else if err != nil {
 			return err
 		}
-		_, err := parser{text, genome.NewIndex(nil)}.parse(piece, batch{})
+		_, err := parser{text, nil, genome.NewIndex(nil)}.parse(piece, batch{})
 		return err
 	})
 }
@@ -95,7 +95,7 @@ func tally(ctx context.Context, path string, peaks []genome.Interval, barcodes [
 	var contig, barcode string // examples, in case nothing matches
 	counted := false
 	if err := read(path, func(text *scan.Text) error {
-		return scan.Parse(ctx, text, parser{text, genome.NewIndex(peaks)}.parse, func(b batch) error {
+		return scan.Parse(ctx, text, parser{text, peaks, genome.NewIndex(peaks)}.parse, func(b batch) error {
 			contig, entries = cmp.Or(contig, b.contig), entries[:0]
 			if barcode == "" && len(b.hits) > 0 {
 				barcode = string(b.hits[0].barcode)

@@ -7,7 +7,9 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -171,4 +173,58 @@ func FuzzCount(f *testing.F) {
 			t.Fatalf("not reported as bad input: %v", err)
 		}
 	})
+}
+
+// synthetic returns a sorted file of fragments, with six in ten of them in its peaks, as in a good experiment.
+func synthetic(fragments int) (packed []byte, peaks []genome.Interval, size int) {
+	random, barcodes := rand.New(rand.NewPCG(1, 0)), make([][]byte, 200_000)
+	for i := range barcodes {
+		for range 16 {
+			barcodes[i] = append(barcodes[i], "ACGT"[random.IntN(4)])
+		}
+	}
+	var text []byte
+	for i := range fragments {
+		start, pool := 10_000_000+5*i, 10_000
+		if start%2000 == 0 {
+			peaks = append(peaks, genome.Interval{Contig: "chr1", Start: start, End: start + 1000})
+		}
+		if i%10 == 0 { // from an empty droplet
+			pool = len(barcodes)
+		}
+		text = fmt.Appendf(text, "chr1\t%d\t%d\t%s-1\t%d\n", start, start+30+random.IntN(400), barcodes[random.IntN(pool)], 1+random.IntN(4))
+	}
+	return bgzip(string(text), 0xff00), peaks, len(text)
+}
+
+func BenchmarkCount(b *testing.B) {
+	folder := b.TempDir()
+	path := filepath.Join(folder, "fragments.tsv.gz")
+	packed, peaks, size := synthetic(5_000_000)
+	if err := os.WriteFile(path, packed, 0o666); err != nil {
+		b.Fatal(err)
+	}
+	drain := func(r io.Reader, err error) error {
+		if err == nil {
+			_, err = io.Copy(io.Discard, r)
+		}
+		return err
+	}
+	for name, job := range map[string]func() error{
+		"gunzip":         func() error { return drain(gzip.NewReader(bytes.NewReader(packed))) },
+		"parallel bgzip": func() error { return read(path, func(text *scan.Text) error { return drain(text.Reader, nil) }) },
+		"count": func() error {
+			_, err := Count(b.Context(), path, peaks, nil, folder, func(*linalg.CSR) error { return nil })
+			return err
+		},
+	} {
+		b.Run(name, func(b *testing.B) {
+			b.SetBytes(int64(size))
+			for b.Loop() {
+				if err := job(); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
 }

@@ -23,7 +23,8 @@ type batch struct {
 
 type parser struct {
 	text  *scan.Text
-	peaks *genome.Index
+	peaks []genome.Interval
+	index *genome.Index
 }
 
 func (p parser) parse(piece scan.Piece, spare batch) (batch, error) {
@@ -42,17 +43,18 @@ func (p parser) parse(piece scan.Piece, spare batch) (batch, error) {
 		}
 		if string(f.contig) != contig {
 			contig = string(f.contig)
-			track, b.contig = p.peaks.Track(contig), cmp.Or(b.contig, contig)
+			track, b.contig = p.index.Track(contig), cmp.Or(b.contig, contig)
 		}
-		first := len(b.hits)
-		for peak := range track.Overlaps(f.start, f.start+1) {
-			b.hits = append(b.hits, hit{f.barcode, int32(peak), 1})
-		}
-		for peak := range track.Overlaps(f.end, f.end+1) {
-			if last := len(b.hits) - 1; last >= first && b.hits[last].peak == int32(peak) {
-				b.hits[last].ends++
-			} else {
-				b.hits = append(b.hits, hit{f.barcode, int32(peak), 1})
+		for place := range track.Overlaps(f.start, f.end+1) {
+			var ends float32
+			if p.peaks[place].Start <= f.start {
+				ends++
+			}
+			if f.end < p.peaks[place].End {
+				ends++
+			}
+			if ends > 0 {
+				b.hits = append(b.hits, hit{f.barcode, int32(place), ends})
 			}
 		}
 	}

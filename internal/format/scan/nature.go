@@ -30,8 +30,8 @@ const maxLog = 20
 // allows, and the stray negative among counts, do not sway it: whoever reads
 // the whole matrix refuses those by name.
 func Judge(sample []float32) Nature {
-	var seen, whole, round, negative int
-	var largest float64
+	var seen, whole, round, negative, above int
+	largest, unit := 0.0, smallest(sample)
 	for _, single := range sample {
 		value := float64(single)
 		if value == 0 || math.IsNaN(value) || math.IsInf(value, 0) {
@@ -41,11 +41,14 @@ func Judge(sample []float32) Nature {
 		largest = max(largest, value)
 		if value < 0 {
 			negative++
+		} else if value > unit {
+			above++
 		}
 		if value == math.Trunc(value) {
 			whole++
 		}
-		if 4*value == math.Trunc(4*value) { // shared reads give halves and quarters; logarithms do not
+		// Shared reads give halves and quarters, and rescaled counts give multiples of one value. Logarithms do neither.
+		if steps := value / unit; 4*value == math.Trunc(4*value) || unit > 0.1 && steps > 1.5 && math.Abs(steps-math.Round(steps)) < 1e-5 {
 			round++
 		}
 	}
@@ -56,11 +59,21 @@ func Judge(sample []float32) Nature {
 		return Whole
 	case negative > seen/100 && 2*round < seen:
 		return Signed
-	case largest <= maxLog && 4*round < seen:
+	case largest <= maxLog && 4*round < above:
 		return Logged
 	default:
 		return Fractional
 	}
+}
+
+func smallest(sample []float32) float64 {
+	least := math.Inf(1)
+	for _, value := range sample {
+		if value > 0 {
+			least = min(least, float64(value))
+		}
+	}
+	return least
 }
 
 // Scale returns the scale on which such values are used.

@@ -88,16 +88,18 @@ func TestJudge(t *testing.T) {
 		values []float32
 		want   Nature
 	}{
-		"counts":           {counts, Whole},
-		"a negative count": {append(counts[:9:9], -1), Whole},
-		"NaN and infinity": {append(counts[:9:9], float32(math.NaN()), float32(math.Inf(1))), Whole},
-		"halves":           {[]float32{0.5, 1, 0.5, 1.5}, Fractional},
-		"corrected":        {changed(func(_ int, c float64) float64 { return c * 0.93 }), Fractional},
-		"one negative":     {append(changed(func(_ int, c float64) float64 { return c * 0.93 }), -0.3), Fractional},
-		"logged":           {changed(func(_ int, c float64) float64 { return math.Log1p(4.1 * c) }), Logged},
-		"log2 per million": {changed(func(_ int, c float64) float64 { return math.Log2(1 + 400*c) }), Logged},
-		"scaled":           {changed(func(_ int, c float64) float64 { return math.Log1p(c) - 0.9 }), Signed},
-		"zeros":            {[]float32{0, 0}, Empty},
+		"counts":               {counts, Whole},
+		"a negative count":     {append(counts[:9:9], -1), Whole},
+		"NaN and infinity":     {append(counts[:9:9], float32(math.NaN()), float32(math.Inf(1))), Whole},
+		"halves":               {[]float32{0.5, 1, 0.5, 1.5}, Fractional},
+		"rescaled and shallow": {changed(func(_ int, c float64) float64 { return min(c, 7) * 0.37 }), Fractional},
+		"logged and rounded":   {changed(func(i int, c float64) float64 { return math.Round(100*math.Log1p(c*float64(2+i/10))) / 100 }), Logged},
+		"corrected":            {changed(func(_ int, c float64) float64 { return c * 0.93 }), Fractional},
+		"one negative":         {append(changed(func(_ int, c float64) float64 { return c * 0.93 }), -0.3), Fractional},
+		"logged":               {changed(func(_ int, c float64) float64 { return math.Log1p(4.1 * c) }), Logged},
+		"log2 per million":     {changed(func(_ int, c float64) float64 { return math.Log2(1 + 400*c) }), Logged},
+		"scaled":               {changed(func(_ int, c float64) float64 { return math.Log1p(c) - 0.9 }), Signed},
+		"zeros":                {[]float32{0, 0}, Empty},
 	} {
 		if got := Judge(c.values); got != c.want {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)

@@ -132,6 +132,9 @@ func Damaged(name string, err error) error {
 	return fault.Inputf("%s is cut off or damaged (%w); copy or download it again", name, err)
 }
 
+// Changed reports that a file was not the same when it was read again.
+func Changed(name string) error { return fault.Inputf("%s changed while it was being read", name) }
+
 // Named returns a reader whose errors have been through [Damaged].
 func Named(name string, r io.Reader) io.Reader { return namedReader{name, r} }
 

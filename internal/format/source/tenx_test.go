@@ -52,6 +52,9 @@ func TestFolderOfSeveralSamples(t *testing.T) {
 	expectRefusal(t, folder, Options{}, "several matrices (GSM1_a_matrix.mtx.gz, GSM2_b_matrix.mtx.gz)")
 	expect(t, folder, Options{Element: "GSM2"}, rna)
 	expect(t, filepath.Join(folder, "GSM2_b_matrix.mtx.gz"), Options{}, rna)
+
+	series := files{"GSE7_genes.tsv": genes, "GSM1_matrix.mtx": other, "GSM1_barcodes.tsv": barcodes, "GSM2_matrix.mtx": market, "GSM2_barcodes.tsv": barcodes}
+	expect(t, folderOf(t, series), Options{Element: "GSM2"}, rna)
 }
 
 func TestFeatureTypesGenomesAndPeaks(t *testing.T) {

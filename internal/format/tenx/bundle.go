@@ -57,12 +57,17 @@ func Folder(path string, folder fs.FS, deep bool) (*Bundle, error) {
 func Tar(path string) (*Bundle, error) {
 	b := &Bundle{path: path}
 	b.read = func(name string, use func(io.Reader) error) error {
-		return walkTar(path, func(member string, content io.Reader) (bool, error) {
-			if member != name {
+		found := false
+		err := walkTar(path, func(member string, content io.Reader) (bool, error) {
+			if found = member == name; !found {
 				return true, nil
 			}
 			return false, b.readText(name, content, use)
 		})
+		if err == nil && !found {
+			return scan.Changed(path)
+		}
+		return err
 	}
 	return b, walkTar(path, func(member string, _ io.Reader) (bool, error) { return true, b.add(member) })
 }

@@ -29,24 +29,27 @@ func IsPart(name string) bool { return matrixFile.MatchString(name) || standardL
 
 var standardList = regexp.MustCompile(`(?i)(^|[/\\])(barcodes|features|genes)\.tsv(\.gz)?$`)
 
+// part is a file, and what its name says of it.
+type part struct {
+	path, folder string
+	// role is the last word in the name that gives one, since a sample may be called "T_cells".
+	role string
+	// sample is what is left of the name without such words and its extensions.
+	sample string
+}
+
+func newPart(file string) part {
+	stem := strings.ToLower(listFile.ReplaceAllString(matrixFile.ReplaceAllString(path.Base(file), ""), ""))
+	p := part{path: file, folder: path.Dir(file), sample: table.Fold(roleWord.ReplaceAllString(stem, ""))}
+	if words := roleWord.FindAllStringSubmatch(stem, -1); words != nil {
+		p.role = words[len(words)-1][1]
+	}
+	return p
+}
+
 // find returns the matrices that the bundle offers: those that wanted names, or else the filtered ones, if any.
 func (b *Bundle) find(wanted string) ([]trio, error) {
-	var matrices []string
-	for _, file := range b.files {
-		if plain, zipped := strings.CutSuffix(file, ".gz"); matrixFile.MatchString(file) && (!zipped || file == wanted || !slices.Contains(b.files, plain)) {
-			matrices = append(matrices, file)
-		}
-	}
-	var trios []trio
-	for _, matrix := range matrices {
-		alone := !slices.ContainsFunc(matrices, func(other string) bool {
-			return path.Dir(other) == path.Dir(matrix) && sample(other) != sample(matrix)
-		})
-		t := trio{matrix, b.companion(matrix, alone, barcodeWords), b.companion(matrix, alone, featureWords)}
-		if t.barcodes != "" && t.features != "" {
-			trios = append(trios, t)
-		}
-	}
+	trios := b.trios(wanted)
 	if exact := slices.IndexFunc(trios, func(t trio) bool { return t.matrix == wanted }); exact >= 0 {
 		return trios[exact : exact+1], nil
 	}
@@ -63,41 +66,51 @@ func (b *Bundle) find(wanted string) ([]trio, error) {
 	return chosen, nil
 }
 
-// companion returns the list of names that goes with a matrix, or "". It is in the same folder and, unless
-// the matrix is alone there, named for the same sample.
-func (b *Bundle) companion(matrix string, alone bool, words []string) string {
-	var others []string
-	for _, word := range words {
-		for _, file := range b.files {
-			if path.Dir(file) != path.Dir(matrix) || !listFile.MatchString(file) || role(file) != word {
-				continue
+// trios lists the matrices that have their names. One that is there both zipped and not counts once.
+func (b *Bundle) trios(wanted string) (trios []trio) {
+	var matrices, lists []part
+	for _, file := range b.files {
+		if plain, zipped := strings.CutSuffix(file, ".gz"); matrixFile.MatchString(file) {
+			if !zipped || file == wanted || !slices.Contains(b.files, plain) {
+				matrices = append(matrices, newPart(file))
 			}
-			if sample(file) == sample(matrix) {
-				return file
-			}
-			others = append(others, file)
+		} else if listFile.MatchString(file) {
+			lists = append(lists, newPart(file))
 		}
-		if alone && len(others) == 1 {
+	}
+	for _, matrix := range matrices {
+		alone := !slices.ContainsFunc(matrices, func(other part) bool { return other.folder == matrix.folder && other.sample != matrix.sample })
+		t := trio{matrix.path, companion(matrix, lists, alone, barcodeWords), companion(matrix, lists, alone, featureWords)}
+		if t.barcodes != "" && t.features != "" {
+			trios = append(trios, t)
+		}
+	}
+	return trios
+}
+
+// companion returns the list of names that goes with a matrix, or "". It is in the same folder, and
+// named for the same sample unless the matrix is alone there or the features are those of a whole series.
+func companion(matrix part, lists []part, alone bool, roles []string) string {
+	for _, role := range roles {
+		var others []string
+		for _, list := range lists {
+			switch {
+			case list.role != role || list.folder != matrix.folder:
+			case list.sample == matrix.sample:
+				return list.path
+			case alone || role != "barcode" && role != "cell" && sharedList.MatchString(list.sample):
+				others = append(others, list.path)
+			}
+		}
+		if len(others) > 0 && len(slices.CompactFunc(others, func(a, b string) bool { return a+".gz" == b || b+".gz" == a })) == 1 {
 			return others[0]
 		}
 	}
 	return ""
 }
 
-// role returns the last word in a file's name that gives a role, since a sample may be called "T_cells".
-func role(file string) string {
-	words := roleWord.FindAllStringSubmatch(strings.ToLower(path.Base(file)), -1)
-	if words == nil {
-		return ""
-	}
-	return words[len(words)-1][1]
-}
-
-// sample returns what is left of a file's name without its role and extensions.
-func sample(file string) string {
-	stem := listFile.ReplaceAllString(matrixFile.ReplaceAllString(path.Base(file), ""), "")
-	return table.Fold(roleWord.ReplaceAllString(strings.ToLower(stem), ""))
-}
+// sharedList matches the sample of a list of features that serves a whole series in GEO.
+var sharedList = regexp.MustCompile(`^(gse\d+)?$`)
 
 func listed(files []string) string {
 	const most = 12

@@ -81,7 +81,7 @@ func (b *Bundle) open(t trio) (*format.Matrix, error) {
 	m.Scan = scan.Sorted(cells, features, func(ctx context.Context, sorter *scan.Sorter) error {
 		return b.readMarket(t.matrix, func(entries *market) error {
 			if entries.rows != header.rows || entries.cols != header.cols {
-				return fault.Inputf("%s changed while it was being read", b.place(t.matrix))
+				return scan.Changed(b.place(t.matrix))
 			}
 			entries.cellsFirst = cellsFirst
 			return entries.addTo(ctx, sorter)
