@@ -154,7 +154,9 @@ func chooseMatrices(entry sheet.Entry, matrices []*format.Matrix) ([]*format.Mat
 		return chosen, nil
 	}
 	// The sheet's word stands, unless the file plainly says that it holds another of the usual three.
-	if m := *matrices[0]; len(matrices) == 1 && (entry.Element != "" || !IsUsual(m.Modality) || !IsUsual(entry.Modality)) {
+	m := *matrices[0]
+	contradicted := (IsUsual(m.Modality) || held[0] == ATAC) && IsUsual(entry.Modality)
+	if len(matrices) == 1 && (entry.Element != "" || !contradicted) {
 		m.Modality = entry.Modality
 		return []*format.Matrix{&m}, nil
 	}

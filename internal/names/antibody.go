@@ -12,7 +12,7 @@ var (
 	antibodySuffix = regexp.MustCompile(`(?:[-_. ]+\(?(?:total[-_. ]?seq[-_. ]?[a-d]?|ts[abc]|adt|prot|protein|ab|antibody|cite|[acgt]{12,})\)?)+$`)
 	antibodyAlias  = regexp.MustCompile(`(\w)[-_. ]*\([^()]*\)$`) // CD117 (c-kit)
 	control        = regexp.MustCompile(`(?i)isotype|control|ctrl|hash[-_. ]?tag|(?:^|[^a-z])(?:hto|cmo|hash)(?:[^a-z]|$)|` +
-		`(?:^|[^a-z])(?:mouse|rat|hamster)[-_. ]*igg|(?:^|[^a-z])igg[-_. ]?(?:1|2[abc])(?:[^a-z0-9]|k|$)`)
+		`(?:mouse|hamster|(?:^|[^a-z])rat)[-_. ]*igg|(?:^|[^a-z])igg[-_. ]?(?:1|2[abc])(?:[^a-z0-9]|k|$)`)
 )
 
 // antibodyKey reduces an antibody's name to its antigen. Punctuation counts

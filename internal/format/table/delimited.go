@@ -13,24 +13,7 @@ import (
 // the candidate found, outside quotes, on most lines. Spaces count only where
 // nothing else does, and a single column is reported as tab-separated.
 func Delimiter(head []byte) byte {
-	lines, found := 0, [256]int{}
-	for line := range bytes.Lines(head[:min(len(head), 1<<20)]) {
-		if line = bytes.TrimSpace(line); len(line) == 0 || line[0] == '#' && lines == 0 && len(head) > 2*len(line) {
-			continue
-		}
-		var seen [256]bool
-		quoted := false
-		for _, c := range line {
-			quoted = quoted != (c == '"')
-			if !quoted && !seen[c] {
-				seen[c] = true
-				found[c]++
-			}
-		}
-		if lines++; lines == 200 {
-			break
-		}
-	}
+	lines, found := countLinesWith(head)
 	best := byte('\t')
 	for _, c := range []byte(";,|") {
 		if found[c] > found[best] {
@@ -44,6 +27,36 @@ func Delimiter(head []byte) byte {
 		return ' '
 	}
 	return '\t'
+}
+
+// countLinesWith counts the first records of a text, and those of them that
+// hold each byte outside quotes. Leading comments do not count.
+func countLinesWith(text []byte) (records int, found [256]int) {
+	const enough = 200
+	var seen [256]bool
+	quoted := false
+	text = text[:min(len(text), 1<<20)]
+	for line := range bytes.Lines(text) {
+		isComment := line[0] == '#' && records == 0 && 2*len(line) < len(text)
+		if line = bytes.TrimSpace(line); !quoted && (len(line) == 0 || isComment) {
+			continue
+		}
+		for i, c := range line {
+			if c == '"' { // only one that starts a field opens it
+				quoted = !quoted && (i == 0 || strings.IndexByte("\t;,| \"", line[i-1]) >= 0)
+			} else if !quoted && !seen[c] {
+				seen[c] = true
+				found[c]++
+			}
+		}
+		if quoted {
+			continue
+		}
+		if seen, records = [256]bool{}, records+1; records == enough {
+			break
+		}
+	}
+	return records, found
 }
 
 func (t *Table) addDelimited(data []byte) error {
