@@ -248,7 +248,9 @@ var periods = func() (periods [8]struct {
 func low(bits uint64, n uint32) uint64 { return bits & (1<<(n&63) - 1) }
 
 // value adds to an entry's value the extra bits that follow its code.
-func value(entry uint32, bits uint64) int { return int(entry>>16) + int(low(bits, entry)>>(entry>>8&15)) }
+func value(entry uint32, bits uint64) int {
+	return int(entry>>16) + int(low(bits, entry)>>(entry>>8&15))
+}
 
 // load and put move a little-endian word whose bounds the caller has checked.
 func load(data []byte, at int) uint64 { return binary.LittleEndian.Uint64(wordAt(data, at)[:]) }

@@ -48,7 +48,7 @@ func (l *layout) assignColumns() error {
 	if len(l.values) > 0 && (labels == nil || l.values[0] < labels[0]) {
 		// Numbers in the first column are names, unless another is headed as the names.
 		first, numbersRows := l.values[0], numbering.MatchString(table.Fold(l.header[l.values[0]]))
-		if named == nil && !(numbersRows && slices.Contains(labels, first+1)) {
+		if named == nil && (!numbersRows || !slices.Contains(labels, first+1)) {
 			labels = slices.Insert(labels, 0, first)
 		}
 		if named == nil || numbersRows {

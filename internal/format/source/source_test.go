@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -249,4 +250,20 @@ func zipped(text string) string {
 		panic(err)
 	}
 	return out.String()
+}
+
+func TestTheAdviceForSeuratWorks(t *testing.T) {
+	folder := folderOf(t, files{"counts.csv": wide})
+	inR := func(code string) {
+		command := exec.CommandContext(t.Context(), testenv.Program(t, "Rscript"), "-e", code)
+		command.Dir = folder
+		if out, err := command.CombinedOutput(); err != nil {
+			t.Fatalf("%v\n%s", err, out)
+		}
+	}
+	inR(`saveRDS(SeuratObject::CreateSeuratObject(as.matrix(read.csv("counts.csv", row.names = 1, check.names = FALSE))), "pbmc.rds")`)
+	_, err := Open(t.Context(), filepath.Join(folder, "pbmc.rds"), Options{})
+	_, line, _ := strings.Cut(fmt.Sprint(err), "\n")
+	inR(line)
+	expect(t, filepath.Join(folder, "counts"), Options{}, rna)
 }

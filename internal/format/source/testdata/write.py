@@ -78,7 +78,10 @@ def write_annotated():
     data = annotated(np.hstack([counts, proteins.values]), genes + list(proteins))
     data.var["feature_types"] = ["Gene Expression"] * 4 + ["Antibody Capture"] * 2
     save("cite.types", data)
-    modalities = {"RNA": annotated(logged, layers={"counts": counts}), "prot": annotated(proteins.values, list(proteins))}
+    modalities = {
+        "RNA": annotated(logged, layers={"counts": counts}),
+        "prot": annotated(proteins.values, list(proteins)),
+    }
     data = mudata.MuData(modalities)
     data.obs["donor"] = ["a", "a", "b"]
     data.write_h5mu(out / "cite.mu.h5mu")
@@ -91,7 +94,9 @@ def write_others():
         file["layers/counts"], file["row_attrs/Gene"], file["col_attrs/CellID"] = counts.T, genes, cells
     with h5py.File(out / "rna.from-r.h5ad", "w") as file:  # fixed strings, attributes as arrays, numbers as doubles
         x = sparse.csc_matrix(counts)
-        file["X/data"], file["X/indices"], file["X/indptr"] = (part.astype("f8") for part in (x.data, x.indices, x.indptr))
+        file["X/data"], file["X/indices"], file["X/indptr"] = (
+            part.astype("f8") for part in (x.data, x.indices, x.indptr)
+        )
         file["X"].attrs.update({"encoding-type": np.array([b"csc_matrix"]), "shape": [3.0, 4.0]})
         for table, names in (("obs", cells), ("var", genes)):
             file[f"{table}/_index"] = np.array(names, "S")
