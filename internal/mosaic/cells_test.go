@@ -63,6 +63,10 @@ func TestValues(t *testing.T) {
 			want:  "rna: G | a/c2 1\nadt: P | a/c3 2", options: mosaic.Options{Apart: true},
 			says: []string{"left out 1 of 3 cells as empty", "1 cells have no rna counts"},
 		}, {
+			name:  "a barcode with only a hashtag",
+			files: files{"a.rna.h5ad": "G | c1 1", "a.hto.h5ad": "S | c1 2 | c2 3"},
+			want:  "rna: G | a/c1 1\nhto: S* | a/c1 2",
+		}, {
 			name:  "an empty batch",
 			files: files{"a.rna.h5ad": "G | c1 1", "b.rna.h5ad": "G | c1 0"},
 			says:  []string{"b.rna.h5ad", "no cell with any counts"},

@@ -20,6 +20,9 @@ func newColumnMap(to []int32, width int) *columnMap {
 	for i, column := range to {
 		c.identity = c.identity && int(column) == i
 	}
+	if c.identity {
+		c.to = nil // a hundred batches of peaks would add up
+	}
 	c.slots.New = func() any { return new(make([]int32, width)) }
 	return c
 }

@@ -60,11 +60,9 @@ type placement struct {
 
 const placementKey = "scmosaic"
 
-var scaleNames = []string{format.Counts: "counts", format.Logged: "log", format.Signed: "scaled"}
-
 func (p placement) uns() map[string]any {
 	return map[string]any{placementKey: map[string]any{
-		"cell": p.cells, "depth": p.depth, "detected": p.detected, "feature": p.columns, "unmeasured": p.silent, "values": scaleNames[p.scale],
+		"cell": p.cells, "depth": p.depth, "detected": p.detected, "feature": p.columns, "unmeasured": p.silent, "values": p.scale.String(),
 	}}
 }
 
@@ -72,12 +70,12 @@ func (p placement) uns() map[string]any {
 func readPlacement(uns map[string]any, rows, cols, width int) (placement, bool) {
 	entry, _ := uns[placementKey].(map[string]any)
 	name, _ := entry["values"].(string)
-	scale := slices.Index(scaleNames, name)
+	scale, known := format.ParseScale(name)
 	p := placement{
 		cells: numbers[int, int32](entry["cell"]), depth: numbers[float64, float32](entry["depth"]), detected: numbers[int, int32](entry["detected"]),
-		columns: numbers[int, int32](entry["feature"]), silent: numbers[int, int32](entry["unmeasured"]), scale: format.Scale(scale),
+		columns: numbers[int, int32](entry["feature"]), silent: numbers[int, int32](entry["unmeasured"]), scale: scale,
 	}
-	return p, scale >= 0 && len(p.cells) == rows && len(p.depth) == rows && len(p.detected) == rows && len(p.columns) == cols &&
+	return p, known && len(p.cells) == rows && len(p.depth) == rows && len(p.detected) == rows && len(p.columns) == cols &&
 		within(p.columns, -1, width) && within(p.silent, 0, cols) && slices.IsSorted(p.cells) && len(slices.Compact(slices.Clone(p.cells))) == rows
 }
 

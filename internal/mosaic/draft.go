@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/scmosaic/scmosaic/internal/format"
 	"github.com/scmosaic/scmosaic/internal/format/anndata"
@@ -18,6 +19,8 @@ type draft struct {
 	draftPath string
 	// An extra matrix may be negative, and its zeros are values. Chosen cells are the user's own list.
 	extra, chosen bool
+	// tags is set for a modality of nothing but controls, such as hashtags.
+	tags bool
 
 	writer  *anndata.Writer
 	mapping *columnMap
@@ -35,6 +38,7 @@ func (p *Plan) newDraft(batch *plannedBatch, part *part, scratch string) *draft 
 	d := &draft{
 		part: part, batch: batch, draftPath: filepath.Join(scratch, part.file),
 		extra: p.options.extends != nil, chosen: p.options.Cells != "",
+		tags: !slices.Contains(p.modalities[part.modality].Control, false),
 	}
 	if mapping := newColumnMap(part.columns, len(p.modalities[part.modality].Features)); !mapping.oneToOne {
 		d.mapping = mapping

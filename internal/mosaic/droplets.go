@@ -33,6 +33,9 @@ func callCells(ctx context.Context, drafts []*draft, barcodes int) (isCell []boo
 			raw = true
 			continue
 		}
+		if d.tags && d != first { // they alone could not place a cell
+			continue
+		}
 		for row := range d.kept {
 			isCell[d.cell(row)] = true
 		}

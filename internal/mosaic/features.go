@@ -8,7 +8,6 @@ import (
 	"github.com/scmosaic/scmosaic/internal/fault"
 	"github.com/scmosaic/scmosaic/internal/format"
 	"github.com/scmosaic/scmosaic/internal/format/genome"
-	"github.com/scmosaic/scmosaic/internal/linalg"
 	"github.com/scmosaic/scmosaic/internal/names"
 )
 
@@ -181,9 +180,6 @@ func (u *union) add(features, ids []string) ([]int32, []string) {
 func (u *union) match(features, ids []string) ([]int32, []string) {
 	if len(u.Features) == 0 {
 		return slices.Repeat([]int32{-1}, len(features)), nil
-	}
-	if slices.Equal(features, u.Features) && slices.Equal(ids, u.IDs) {
-		return linalg.Sequence(len(features)), nil
 	}
 	if peaks, ok := genome.ParsePeaks(features); ok && u.Name == ATAC {
 		return u.matchPeaks(features, peaks)

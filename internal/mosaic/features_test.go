@@ -91,7 +91,7 @@ func TestPeaks(t *testing.T) {
 			name: "fragments and a BED file",
 			files: files{
 				"a.h5ad": "G | c 5", "p.bed": "chr1\t100\t200\n", "a.tsv": "chr1\t120\t180\tc\t1\n",
-				"samples.csv": "batch,modality,path\na,rna,a.h5ad\na,fragments,a.tsv\na,atac,p.bed\n",
+				"samples.csv": "batch,modality,path\na,rna,a.h5ad\na,fragments,a.tsv\nall,peaks,p.bed\n",
 			},
 			want: "rna: G | a/c 5\natac: chr1:100-200 | a/c 2",
 		}, {
@@ -134,6 +134,10 @@ func TestLinks(t *testing.T) {
 		name:  "antibodies to genes",
 		files: files{"a.rna.h5ad": "CD3D CD3E | c 1 2", "b.adt.h5ad": "CD3_TotalSeqB | c 3", "f": "antibody\tgene\nCD3\tCD3D\nCD3\tCD3E\n"}, options: links,
 		want: "rna: CD3D CD3E | a/c 1 2\nadt: CD3_TotalSeqB | b/c 3\nlinks: CD3_TotalSeqB>CD3D CD3_TotalSeqB>CD3E",
+	}, kind{
+		name:  "ids in the table and symbols in the data",
+		files: files{"a.rna.h5ad": "ACTB LYZ | c 1 2", "b.adt.h5ad": "P | c 3", "f": "adt,rna\nP," + id2, "g": gtf}, options: mosaic.Options{Links: "f", Genes: "g"},
+		want: "rna: ACTB LYZ | a/c 1 2\nadt: P | b/c 3\nlinks: P>LYZ", says: []string{"through their ids"},
 	}, kind{
 		name:  "panels that share only a control",
 		files: files{"a.adt.h5ad": "CD3 isotype | c 1 1", "b.adt.h5ad": "CD4 isotype | c 1 1"},

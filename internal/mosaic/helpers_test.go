@@ -25,7 +25,7 @@ type files map[string]string
 
 // write puts the files in a new folder, which becomes the working one. Unless there is one, it
 // adds a samples.csv that lists each file called <batch>.<modality>.h5ad, in alphabetical order.
-func (f files) write(t *testing.T) {
+func (f files) write(t testing.TB) {
 	t.Helper()
 	t.Chdir(t.TempDir())
 	for name, content := range f {

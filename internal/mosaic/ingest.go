@@ -91,7 +91,7 @@ func (batch *plannedBatch) settle(ctx context.Context, drafts []*draft, dir stri
 		found.addf(subject, "left out %d of %d cells as empty", len(isCell)-cells, len(isCell))
 	}
 	for _, d := range drafts {
-		if empty := countTrue(pick(isCell, d.empty)); empty > 0 {
+		if empty := countTrue(pick(isCell, d.empty)); empty > 0 && !d.tags {
 			found.addf(subject, "%d cells have no %s counts, and are kept for their other modalities", empty, d.Modality)
 		}
 		if err := d.settle(ctx, isCell, filepath.Join(dir, d.file)); err != nil {

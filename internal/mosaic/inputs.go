@@ -36,7 +36,12 @@ func (p *Plan) openInputs(ctx context.Context) error {
 				return p.blame(entry, err)
 			}
 		}
-		p.samples = append(p.samples, next)
+		if next.inputs != nil || next.fragments != "" { // a list of peaks may have a row to itself
+			p.samples = append(p.samples, next)
+		}
+	}
+	if p.samples == nil {
+		return fault.Inputf("%s lists peaks but no counts; add rows of matrices or fragments", p.path)
 	}
 	return p.listModalities()
 }
@@ -119,7 +124,7 @@ func (p *Plan) addEntry(s *sample, entry sheet.Entry, file *source.File) error {
 		s.fragments = entry.Path
 		return nil
 	case sheet.PeakList:
-		s.peakList = entry.Path
+		p.peakLists = append(p.peakLists, entry.Path)
 		return nil
 	}
 	matrices, err := chooseMatrices(entry, file.Matrices)
@@ -219,7 +224,7 @@ func (p *Plan) ownModalities() []Modality {
 		for _, in := range s.inputs {
 			all = append(all, in.Modality)
 		}
-		if s.fragments != "" || s.peakList != "" {
+		if s.fragments != "" || p.peakLists != nil {
 			all = append(all, ATAC)
 		}
 	}

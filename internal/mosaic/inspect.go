@@ -107,7 +107,7 @@ func (batch *plannedBatch) summarise(batchesWith [][]int32) []MatrixSummary {
 			Batch: batch.name, Modality: part.Modality, Cells: len(part.rows), Features: len(part.columns),
 			PairedCells:    len(where(len(part.cells), func(i int) bool { return modalitiesOf[part.cells[i]] > 1 })),
 			SharedFeatures: len(where(len(part.columns), func(i int) bool { return batchesWith[part.modality][part.columns[i]] > 1 })),
-			Values:         scaleNames[part.Scale], Path: part.path, Element: part.Element,
+			Values:         part.Scale.String(), Path: part.path, Element: part.Element,
 		})
 	}
 	return summaries

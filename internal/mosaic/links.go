@@ -1,6 +1,7 @@
 package mosaic
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -13,21 +14,42 @@ import (
 )
 
 // linkFeatures reads the table of links, and links peaks to genes by position unless the table does.
-func (p *Plan) linkFeatures(context.Context) error {
+func (p *Plan) linkFeatures(context.Context) (err error) {
 	if reference := p.options.Reference; reference != nil {
 		p.links = reference.Links
 		return nil
+	}
+	rna, atac := p.modalityIndex(RNA), p.modalityIndex(ATAC)
+	var genes []int32
+	if p.genes != nil && rna < 0 {
+		p.notes.add(p.options.Genes, "not used, as no batch has RNA")
+	} else if p.genes != nil {
+		if genes, err = p.findGenes(&p.modalities[rna]); err != nil {
+			return err
+		}
+		p.lendIDs(&p.modalities[rna], genes)
 	}
 	if p.options.Links != "" {
 		if err := p.linkByTable(); err != nil {
 			return err
 		}
 	}
-	rna, atac := p.modalityIndex(RNA), p.modalityIndex(ATAC)
-	if p.genes == nil || rna < 0 || atac < 0 || len(p.links) > 0 && p.links[0].From == atac && p.links[0].To == rna {
+	if genes == nil || atac < 0 || len(p.links) > 0 && p.links[0].From == atac && p.links[0].To == rna {
 		return nil
 	}
-	return p.linkByPosition(atac, rna)
+	return p.linkByPosition(atac, rna, genes)
+}
+
+// lendIDs gives the annotation's ids to the features that have none, so that links and gene sets may use them.
+func (p *Plan) lendIDs(m *Modality, genes []int32) {
+	for i, feature := range genes {
+		if id := p.genes[i].ID; feature >= 0 && names.IsID(id) {
+			if m.IDs == nil {
+				m.IDs = make([]string, len(m.Features))
+			}
+			m.IDs[feature] = cmp.Or(m.IDs[feature], id)
+		}
+	}
 }
 
 // linkByTable points links at the modality that ranks first, so at genes wherever it has them.
@@ -67,16 +89,12 @@ func (p *Plan) findLinked(m *Modality, listed []string) ([]int32, error) {
 	return places, nil
 }
 
-// linkByPosition links a peak to a gene if it overlaps the gene's body or promoter.
-func (p *Plan) linkByPosition(atac, rna int) error {
+// linkByPosition links a peak to a gene if it overlaps the gene's body or promoter. Genes is as from findGenes.
+func (p *Plan) linkByPosition(atac, rna int, genes []int32) error {
 	path, peakNames := p.options.Genes, p.modalities[atac].Features
 	peaks, ok := genome.ParsePeaks(peakNames)
 	if !ok {
 		return fault.Inputf("%s: --genes needs peaks named like chr1:100-200, but they are %s; give --links instead", p.path, names.Examples(peakNames))
-	}
-	genes, err := p.findGenes(&p.modalities[rna])
-	if err != nil {
-		return err
 	}
 	index := genome.NewIndex(peaks)
 	var from, to []int32
@@ -112,7 +130,7 @@ func (p *Plan) findGenes(m *Modality) ([]int32, error) {
 		}
 	}
 	// Human and mouse symbols agree but for case, and their positions do not.
-	if found := countTrue(firm); !enoughShared(found/2+found%2, min(len(listed), len(m.Features))) || tally[names.Case] > found {
+	if found := countTrue(firm); 50*found < min(len(listed), len(m.Features)) || tally[names.Case] > found {
 		return nil, fault.Inputf("%s: only %d of its %d genes are in the data: it has %s, and the data have %s; is it for the same species?",
 			p.options.Genes, found, len(listed), names.Examples(listed), names.Examples(m.Features))
 	}

@@ -19,8 +19,10 @@ const manifestVersion = 1
 type manifest struct {
 	Version int `json:"version"`
 	// Connected says that the batches were required to be so.
-	Connected  bool             `json:"connected"`
-	BatchKey   string           `json:"batch_key"`
+	Connected bool   `json:"connected"`
+	BatchKey  string `json:"batch_key"`
+	// Columns are the sheet's further ones, and Reserved the names that no column of the user's may take.
+	Reserved   []string         `json:"reserved"`
 	Columns    []string         `json:"columns"`
 	Batches    []storedBatch    `json:"batches"`
 	Modalities []storedModality `json:"modalities"`
@@ -56,7 +58,10 @@ type storedLinks struct {
 
 // Write puts the batches, features and links into dir, where [Load] needs them beside the counts.
 func (p *Plan) Write(dir string) error {
-	m := manifest{Version: manifestVersion, Connected: p.options.needsConnection(), BatchKey: p.options.BatchKey, Columns: p.columns}
+	m := manifest{
+		Version: manifestVersion, Connected: p.options.needsConnection(),
+		BatchKey: p.options.BatchKey, Reserved: p.options.ownColumns(), Columns: p.columns,
+	}
 	for _, batch := range p.batches {
 		stored := storedBatch{Name: batch.name, Attributes: batch.attributes, Barcodes: len(batch.barcodes)}
 		for _, part := range batch.parts {

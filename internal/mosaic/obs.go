@@ -15,10 +15,14 @@ const (
 	barcodeColumn = "barcode"
 )
 
-// ownColumns are the names under which we write, so that columns of the inputs must give way.
-var ownColumns = []string{
-	batchColumn, barcodeColumn, "leiden", "cluster_name", "quality", "mito_share", "doublet_score",
-	"rna_depth", "rna_features", "atac_depth", "atac_features", "adt_depth", "adt_features",
+// ownColumns returns the names under which a job writes, so that columns of the inputs must give way.
+func (o Options) ownColumns() []string {
+	own := []string{batchColumn, barcodeColumn}
+	if o.Apart && o.Reference == nil {
+		return own
+	}
+	return append(own, "leiden", "cluster_name", "quality", "mito_share", "doublet_score",
+		"rna_depth", "rna_features", "atac_depth", "atac_features", "adt_depth", "adt_features")
 }
 
 // cellName is a cell's name in a result whose barcodes repeat across batches.
@@ -42,9 +46,9 @@ func (p *Plan) noteRenamedColumns() {
 		}
 	}
 	for _, name := range p.columns {
-		note(p.path, name, ownColumns)
+		note(p.path, name, p.options.ownColumns())
 	}
-	taken := slices.Concat(ownColumns, p.columns)
+	taken := slices.Concat(p.options.ownColumns(), p.columns)
 	for _, s := range p.samples {
 		for _, in := range s.inputs {
 			for _, column := range in.Cells.Columns {
@@ -78,7 +82,7 @@ func (stored *manifest) cellTable(m *Mosaic, matrices []*loadedMatrix) *frame.Fr
 		}
 	}
 	for j, name := range stored.Columns {
-		ofBatch := newColumn(giveWay(name, slices.Concat(ownColumns, columnNames(table))), frame.Category, len(m.Batches))
+		ofBatch := newColumn(giveWay(name, slices.Concat(stored.Reserved, columnNames(table))), frame.Category, len(m.Batches))
 		for i, batch := range stored.Batches {
 			ofBatch.setText(i, batch.Attributes[j])
 		}
@@ -89,7 +93,7 @@ func (stored *manifest) cellTable(m *Mosaic, matrices []*loadedMatrix) *frame.Fr
 			continue
 		}
 		for _, column := range joinColumn(m, pieces) {
-			column.Name = giveWay(column.Name, slices.Concat(ownColumns, columnNames(table)))
+			column.Name = giveWay(column.Name, slices.Concat(stored.Reserved, columnNames(table)))
 			table.Columns = append(table.Columns, column)
 		}
 	}

@@ -38,7 +38,14 @@ func (u *union) matchPeaks(features []string, peaks []genome.Interval) ([]int32,
 			}
 		}
 	}
-	overlapping, example := 0, ""
+	note := func(layout string, chosen []int32) []string {
+		if len(chosen) == 0 {
+			return nil
+		}
+		return []string{fmt.Sprintf(layout, len(chosen), len(peaks), features[chosen[0]], u.Features[places[chosen[0]]])}
+	}
+	respelled := where(len(peaks), func(i int) bool { return places[i] >= 0 && features[i] != u.Features[places[i]] })
+	var overlapping []int32
 	for _, i := range where(len(peaks), func(i int) bool { return places[i] < 0 }) {
 		peak, most := peaks[i], 0
 		for j := range index.Overlaps(peak) {
@@ -48,24 +55,21 @@ func (u *union) matchPeaks(features []string, peaks []genome.Interval) ([]int32,
 			}
 		}
 		if most > 0 {
-			if overlapping++; overlapping == 1 {
-				example = features[i] + " = " + u.Features[places[i]]
-			}
+			overlapping = append(overlapping, i)
 		}
 	}
-	if overlapping == 0 {
-		return places, nil
-	}
-	return places, []string{fmt.Sprintf("joined %d of its %d peaks to others by overlap (such as %s)", overlapping, len(peaks), example)}
+	return places, slices.Concat(
+		note("matched %d of its %d peaks across spellings (%s = %s)", respelled),
+		note("joined %d of its %d peaks to others by overlap (such as %s to %s)", overlapping))
 }
 
 // addPeakLists starts the union with the peaks of the BED files that the sheet lists.
 func (p *Plan) addPeakLists(u *union) error {
-	for _, s := range p.samples {
-		if s.peakList == "" {
-			continue
+	for _, path := range p.peakLists {
+		if !slices.ContainsFunc(p.samples, func(s *sample) bool { return s.fragments != "" }) {
+			return fault.Inputf("%s holds peaks but no counts; add a fragments row to count on them, or list the peak matrix instead", path)
 		}
-		peaks, err := genome.ReadPeaks(s.peakList)
+		peaks, err := genome.ReadPeaks(path)
 		if err != nil {
 			return err
 		}

@@ -39,6 +39,7 @@ type Plan struct {
 
 	columns    []string // the sheet's further columns
 	samples    []*sample
+	peakLists  []string
 	genes      []genome.Gene
 	modalities []Modality
 	batches    []*plannedBatch
@@ -55,7 +56,6 @@ type sample struct {
 	attributes []string
 	inputs     []*input // by modality
 	fragments  string
-	peakList   string
 }
 
 // input is one matrix of a file.

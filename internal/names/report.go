@@ -90,6 +90,9 @@ func List(names []string, limit int) string {
 // Unique tells repeats apart as anndata does, by the suffixes -1, -2 and so on.
 // It returns names itself if none repeats.
 func Unique(names []string) []string {
+	if isRising(names) { // the millions of barcodes of a raw matrix need no map
+		return names
+	}
 	used := make(map[string]int, len(names)) // how many rows have asked for each name
 	for _, name := range names {
 		used[name] = 0
@@ -107,4 +110,13 @@ func Unique(names []string) []string {
 		used[unique[i]] = 1
 	}
 	return unique
+}
+
+func isRising(names []string) bool {
+	for i := 1; i < len(names); i++ {
+		if names[i-1] >= names[i] {
+			return false
+		}
+	}
+	return true
 }

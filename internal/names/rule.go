@@ -26,17 +26,19 @@ const (
 
 // IsID reports whether a name looks like a stable id, such as ENSG00000186092.6, WBGene00000001 or FBgn0000003.
 func IsID(name string) bool {
+	if !strings.HasPrefix(name, "ENS") && !strings.HasPrefix(name, "WBGene") && !strings.HasPrefix(name, "FBgn") {
+		return false
+	}
 	name, _, _ = strings.Cut(name, ".")
-	prefix := strings.TrimRight(name, "0123456789")
-	return len(name)-len(prefix) >= 7 && (strings.HasPrefix(prefix, "ENS") || prefix == "WBGene" || prefix == "FBgn")
+	return len(name)-len(strings.TrimRight(name, "0123456789")) >= 7
 }
 
 // Unversioned returns a stable id without its version, and any other name unchanged.
 func Unversioned(name string) string {
-	id, version, dotted := strings.Cut(name, ".")
-	if !dotted || !IsID(id) {
+	if !IsID(name) {
 		return name
 	}
+	id, version, _ := strings.Cut(name, ".")
 	return id + strings.TrimLeft(version, "0123456789") // GENCODE's _PAR_Y marks another gene
 }
 
@@ -76,6 +78,9 @@ var (
 
 // dateKey pairs a gene with a date but never with another gene, although MARC1 and MARCH1 both become 1-Mar.
 func dateKey(name string, isQuery bool) string {
+	if name == "" || name[0] > '9' && !strings.Contains("feb mar apr sep oct nov dec", name[:min(len(name), 3)]) {
+		return "" // spares most names the patterns
+	}
 	asGene, asDate := "a", "b"
 	if isQuery {
 		asGene, asDate = asDate, asGene

@@ -2,8 +2,6 @@
 package genome
 
 import (
-	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -87,21 +85,4 @@ func ParsePeaks(names []string) ([]Interval, bool) {
 		}
 	}
 	return peaks, len(names) > 0
-}
-
-// Merge returns the union of the intervals, sorted, with those that overlap made one.
-func Merge(intervals []Interval) []Interval {
-	sorted := slices.DeleteFunc(slices.Clone(intervals), func(v Interval) bool { return v.End <= v.Start })
-	slices.SortStableFunc(sorted, func(a, b Interval) int {
-		return cmp.Or(strings.Compare(ContigKey(a.Contig), ContigKey(b.Contig)), cmp.Compare(a.Start, b.Start))
-	})
-	var merged []Interval
-	for _, v := range sorted {
-		if n := len(merged) - 1; n >= 0 && v.Start < merged[n].End && ContigKey(v.Contig) == ContigKey(merged[n].Contig) {
-			merged[n].End = max(merged[n].End, v.End)
-		} else {
-			merged = append(merged, v)
-		}
-	}
-	return merged
 }
