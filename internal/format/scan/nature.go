@@ -20,8 +20,8 @@ const (
 	Empty
 )
 
-// SampleSize is about how many values are read to judge a matrix.
-const SampleSize = 1 << 16
+// sampleSize is about how many values are read to judge a matrix.
+const sampleSize = 1 << 16
 
 // maxLog bounds log-normalised values: log2 of counts per million stays under it.
 const maxLog = 20

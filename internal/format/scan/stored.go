@@ -225,18 +225,35 @@ func (s *Stored) addColumns(ctx context.Context, sorter *Sorter) error {
 	})
 }
 
-// Nature judges the values from a sample at the start of the matrix.
+// Nature judges the values from a sample at the start of the matrix. That may
+// hold only rare genes, so it also takes the fullest row, where counts are large.
 func (s *Stored) Nature() (Nature, error) {
 	var block linalg.CSR
 	var sample []float32
-	for lo, size := 0, SampleSize; lo < s.rows && len(sample) < SampleSize/2 && size <= denseBlock; size *= 8 {
+	lo := 0
+	for size := sampleSize; lo < s.rows && len(sample) < sampleSize/2 && size <= denseBlock; size *= 8 {
 		hi := s.rowsFrom(lo, size)
 		if err := s.ReadRows(&block, lo, hi); err != nil {
 			return 0, err
 		}
 		sample, lo = append(sample, block.Value...), hi
 	}
+	if row := s.fullestRow(); row >= lo && row < s.rows {
+		if err := s.ReadRows(&block, row, row+1); err != nil {
+			return 0, err
+		}
+		sample = append(sample, block.Value...)
+	}
 	return Judge(sample), nil
+}
+
+func (s *Stored) fullestRow() (fullest int) {
+	for row := 1; row < len(s.ptr)-1; row++ {
+		if s.ptr[row+1]-s.ptr[row] > s.ptr[fullest+1]-s.ptr[fullest] {
+			fullest = row
+		}
+	}
+	return fullest
 }
 
 // Shape reads the two lengths of a sparse matrix.
