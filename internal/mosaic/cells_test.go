@@ -127,7 +127,7 @@ func TestBatchKey(t *testing.T) {
 		}, {
 			name:  "a modality padded with zeros",
 			files: files{"all.rna.h5ad": "G @donor | c1 1 x | c2 2 y", "all.adt.h5ad": "P @donor | c1 3 x | c2 0 y"}, options: donor,
-			want: "rna: G | x/c1 1 | y/c2 2\nadt: P | x/c1 3",
+			want: "rna: G | x/c1 1 | y/c2 2\nadt: P | x/c1 3", says: []string{"batch y: left out its adt"},
 		}, {
 			name:  "no such column",
 			files: files{"all.rna.h5ad": "G @patient | c1 1 x"}, options: donor,

@@ -1,11 +1,11 @@
 package mosaic
 
-// What a run costs, in bytes. The figures for memory are fitted to measured runs of integrate.
+// What a run costs, in bytes. The figures for memory are a rough line through runs of integrate.
 const (
 	diskPerValue  = 8 // a float32 and an int32
 	diskPerName   = 80
-	memoryFixed   = 300e6
-	memoryPerCell = 1500
+	memoryFixed   = 200e6
+	memoryPerCell = 2000
 
 	// worthMentioning is the size of counts from which a run announces its needs.
 	worthMentioning = 100e6
@@ -33,7 +33,7 @@ func diskFor(batches []*plannedBatch) (bytes uint64) {
 	for _, batch := range batches {
 		for _, part := range batch.parts {
 			values := float64(part.NonZeros) * float64(len(part.rows)) / float64(part.Cells.Len())
-			bytes += uint64(diskPerValue*values + diskPerName*(min(values, float64(len(part.rows)))+float64(part.Features.Len())))
+			bytes += uint64(diskPerValue*values) + diskPerName*uint64(batch.likelyCells()+part.Features.Len())
 		}
 	}
 	return bytes

@@ -91,17 +91,26 @@ func (batch *plannedBatch) settle(ctx context.Context, drafts []*draft, dir stri
 		found.addf(subject, "left out %d of %d cells as empty", len(isCell)-cells, len(isCell))
 	}
 	for _, d := range drafts {
-		if empty := countTrue(pick(isCell, d.empty)); empty > 0 && !d.tags {
-			found.addf(subject, "%d cells have no %s counts, and are kept for their other modalities", empty, d.Modality)
-		}
 		if err := d.settle(ctx, isCell, filepath.Join(dir, d.file)); err != nil {
 			return fmt.Errorf("writing %s: %w", d.file, err)
 		}
-		if silent := d.silentFeatures(); len(silent) > 0 {
-			found.addf(subject, "treated as unmeasured the proteins that are zero in all cells: %s", names.List(pick(d.Features.Index, silent), 20))
-		}
+		found.add(subject, d.omissions(isCell)...)
 	}
 	return nil
+}
+
+// omissions says which of the batch's cells and features the draft turned out not to measure.
+func (d *draft) omissions(isCell []bool) (texts []string) {
+	if len(d.kept) == 0 {
+		return []string{fmt.Sprintf("left out its %s, in which no cell has counts", d.Modality)}
+	}
+	if empty := countTrue(pick(isCell, d.empty)); empty > 0 && !d.tags {
+		texts = append(texts, fmt.Sprintf("%d cells have no %s counts, and are kept for their other modalities", empty, d.Modality))
+	}
+	if silent := pick(d.Features.Index, d.silentFeatures()); len(silent) > 0 {
+		texts = append(texts, "treated as unmeasured the proteins that are zero in all cells: "+names.List(silent, 20))
+	}
+	return texts
 }
 
 // settle moves the draft to path, with only the given cells and in their order.

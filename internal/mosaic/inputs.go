@@ -95,17 +95,15 @@ func (p *Plan) openFiles(ctx context.Context, s *sheet.Sheet) (map[request]*sour
 		}
 	}
 	opened := make([]*source.File, len(entries))
-	lists := map[int][]string{}
+	lists := nameLists{}
 	err := parallel.Ordered(ctx, len(entries), func(_, i int) (err error) {
 		r := requestOf(entries[i])
 		opened[i], err = source.Open(ctx, r.path, r.options)
 		return p.blame(entries[i], err)
 	}, func(_, i int) error {
-		for _, m := range opened[i].Matrices { // a hundred batches need only one copy of their peaks' names
-			if n := m.Features.Len(); !slices.Equal(lists[n], m.Features.Index) {
-				lists[n] = m.Features.Index
-			}
-			m.Features.Index = lists[m.Features.Len()]
+		for _, m := range opened[i].Matrices {
+			lists.share(&m.Features.Index)
+			lists.share(&m.Cells.Index)
 		}
 		return nil
 	})
@@ -116,6 +114,16 @@ func (p *Plan) openFiles(ctx context.Context, s *sheet.Sheet) (map[request]*sour
 		}
 	}
 	return files, err
+}
+
+// nameLists keeps the latest list of each length, so that many batches hold one copy of their peaks or raw barcodes.
+type nameLists map[int][]string
+
+func (l nameLists) share(list *[]string) {
+	if known := l[len(*list)]; slices.Equal(known, *list) {
+		*list = known
+	}
+	l[len(*list)] = *list
 }
 
 func (p *Plan) addEntry(s *sample, entry sheet.Entry, file *source.File) error {
