@@ -68,6 +68,9 @@ func (s *Stored) checkShape() error {
 	if err := CheckShape(s.rows, s.cols); err != nil {
 		return s.values.Errorf("%w", err)
 	}
+	if s.indices == nil && !s.values.CouldHold(4*s.cols) {
+		return s.values.Errorf("claims rows of %d values, more than a file of this size can hold", s.cols)
+	}
 	return nil
 }
 
@@ -79,7 +82,7 @@ func (s *Stored) readOffsets(indptr *store.Node) (err error) {
 		return err
 	}
 	for i := range s.rows {
-		if from, to := s.ptr[i], s.ptr[i+1]; to < from || to-from > maxRepeats*s.cols {
+		if from, to := s.ptr[i], s.ptr[i+1]; from < 0 || to < from || to-from > maxRepeats*s.cols || !indptr.CouldHold(8*(to-from)) {
 			return indptr.Errorf("offset %d goes from %d to %d; the file is damaged, or its writer overflowed 32 bits", i+1, from, to)
 		}
 	}

@@ -168,7 +168,7 @@ func TestFilesFromPython(t *testing.T) {
 	t.Run("damage", func(t *testing.T) {
 		for name, cause := range map[string]string{
 			"falling": "X/indptr: offset 2", "overflowed": "overflowed", "too-long": "X/indptr: runs from 0 to 9", "outside": "X/indices: entry 3 is 4",
-			"wrapping": "X/indices", "names": "names 3 and 3", "encoding": `encoding "coo"`,
+			"giant": "X/indptr: offset 1", "wrapping": "X/indices", "names": "names 3 and 3", "encoding": `encoding "coo"`,
 		} {
 			expectRefusal(t, in("bad."+name+".h5ad"), Options{}, cause)
 		}

@@ -38,3 +38,6 @@ func product(lengths []int) int {
 	}
 	return total
 }
+
+// CouldHold reports whether the node's file could yield so many bytes in one piece.
+func (n *Node) CouldHold(bytes int) bool { return bytes <= n.limit }

@@ -103,6 +103,15 @@ def write_others():
             file[table].attrs.update({"_index": np.array([b"_index"]), "column-order": np.array([])})
 
 
+def make_giant(file):
+    """Declare billions of entries, which take no room until they are written."""
+    file["X"].attrs["shape"] = [3, 200_000_000]
+    replace(file, "X/indptr", [0] + [3_000_000_000] * 3)
+    for name in ("X/data", "X/indices"):
+        del file[name]
+        file.create_dataset(name, (3_000_000_000,), "i4", chunks=(1 << 16,))
+
+
 def write_damaged():
     for name, path, values in (
         ("falling", "X/indptr", [0, 4, 2, 5]),
@@ -113,6 +122,7 @@ def write_damaged():
         ("names", "var/_index", genes[:3]),
     ):
         save(f"bad.{name}", annotated(sparse.csr_matrix(counts)), lambda f, p=path, v=values: replace(f, p, v))
+    save("bad.giant", annotated(sparse.csr_matrix(counts)), make_giant)
     save("bad.encoding", annotated(sparse.csr_matrix(counts)), lambda f: f["X"].attrs.modify("encoding-type", "coo"))
     save("unsound", annotated(np.where(counts == 5, np.nan, np.where(counts == 2, -2, counts))))
 
