@@ -33,7 +33,10 @@ func (p *Plan) pairCells(ctx context.Context) error {
 func (p *Plan) pairBatch(batch *plannedBatch) error {
 	first := batch.parts[0]
 	asGiven := first.barcodes()
-	batch.barcodes, first.cells = slices.Clip(names.Unique(asGiven)), linalg.Sequence(len(asGiven))
+	batch.barcodes, first.cells = slices.Clip(names.Unique(asGiven)), first.rows
+	if len(first.rows) < first.Cells.Len() {
+		first.cells = linalg.Sequence(len(first.rows))
+	}
 	repeated := p.noteRepeats(first, asGiven, batch.barcodes)
 	for _, part := range batch.parts[1:] {
 		barcodes := part.barcodes()

@@ -1,11 +1,14 @@
 package mosaic_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -23,28 +26,27 @@ import (
 // starts with @ is a column of the cells instead.
 type files map[string]string
 
-// write puts the files in a new folder, which becomes the working one. Unless there is one, it
-// adds a samples.csv that lists each file called <batch>.<modality>.h5ad, in alphabetical order.
-func (f files) write(t testing.TB) {
-	t.Helper()
-	t.Chdir(t.TempDir())
-	for name, content := range f {
-		if filepath.Ext(name) == ".h5ad" {
-			values, data := parseMatrix(content)
-			writeMatrix(t, name, values, data)
-		} else {
-			must(t, os.WriteFile(name, []byte(content), 0o666))
+// write saves the files in a new folder, which becomes the working one.
+func (f files) write(t *testing.T) {
+	t.Chdir(f.save(t))
+}
+
+// save puts the files in a new folder. Unless there is one, it adds a samples.csv
+// that lists each file called <batch>.<modality>.h5ad, in alphabetical order.
+func (f files) save(t testing.TB) (dir string) {
+	dir, sheet := t.TempDir(), "batch,modality,path\n"
+	for _, name := range slices.Sorted(maps.Keys(f)) {
+		if filepath.Ext(name) != ".h5ad" {
+			must(t, os.WriteFile(filepath.Join(dir, name), []byte(f[name]), 0o666))
+			continue
 		}
+		values, data := parseMatrix(f[name])
+		writeMatrix(t, filepath.Join(dir, name), values, data)
+		parts := strings.Split(name, ".")
+		sheet += parts[0] + "," + parts[1] + "," + name + "\n"
 	}
-	if f["samples.csv"] == "" {
-		sheet := "batch,modality,path\n"
-		paths, _ := filepath.Glob("*.*.h5ad")
-		for _, path := range paths {
-			parts := strings.Split(path, ".")
-			sheet += parts[0] + "," + parts[1] + "," + path + "\n"
-		}
-		must(t, os.WriteFile("samples.csv", []byte(sheet), 0o666))
-	}
+	must(t, os.WriteFile(filepath.Join(dir, "samples.csv"), []byte(cmp.Or(f["samples.csv"], sheet)), 0o666))
+	return dir
 }
 
 func parseMatrix(text string) (*linalg.CSR, *anndata.Data) {

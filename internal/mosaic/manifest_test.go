@@ -11,18 +11,18 @@ import (
 )
 
 func FuzzLoad(f *testing.F) {
-	files{"a.rna.h5ad": "G=" + id1 + " | c 1", "b.adt.h5ad": "P isotype | c 1 2", "links": "adt,rna\nP,G\n"}.write(f)
-	plan, err := mosaic.NewPlan(f.Context(), "samples.csv", mosaic.Options{Links: "links"})
+	dir := files{"a.rna.h5ad": "G=" + id1 + " | c 1", "b.adt.h5ad": "P isotype | c 1 2", "links": "adt,rna\nP,G\n"}.save(f)
+	plan, err := mosaic.NewPlan(f.Context(), filepath.Join(dir, "samples.csv"), mosaic.Options{Links: filepath.Join(dir, "links")})
 	must(f, err)
 	defer plan.Close()
-	must(f, plan.IngestAll(f.Context(), "out"))
-	path := filepath.Join("out", mosaic.ManifestFile)
+	must(f, plan.IngestAll(f.Context(), dir))
+	path := filepath.Join(dir, mosaic.ManifestFile)
 	seed, err := os.ReadFile(path)
 	must(f, err)
 	f.Add(seed)
 	f.Fuzz(func(t *testing.T, manifest []byte) {
 		must(t, os.WriteFile(path, manifest, 0o666))
-		m, err := mosaic.Load(t.Context(), "out")
+		m, err := mosaic.Load(t.Context(), dir)
 		if err == nil {
 			describe(t, m)
 			must(t, m.Close())

@@ -187,7 +187,8 @@ func (p *Plan) outline() *Mosaic {
 			if measured[part.input] == nil {
 				measured[part.input] = marked(part.columns, len(p.modalities[part.modality].Features))
 			}
-			cells := slices.Sorted(slices.Values(part.cells))
+			cells := slices.Clone(part.cells)
+			slices.Sort(cells)
 			for row := range cells {
 				cells[row] += int32(first)
 			}
