@@ -42,8 +42,9 @@ func (f files) save(t testing.TB) (dir string) {
 		}
 		values, data := parseMatrix(f[name])
 		writeMatrix(t, filepath.Join(dir, name), values, data)
-		parts := strings.Split(name, ".")
-		sheet += parts[0] + "," + parts[1] + "," + name + "\n"
+		if parts := strings.Split(name, "."); len(parts) == 3 {
+			sheet += parts[0] + "," + parts[1] + "," + name + "\n"
+		}
 	}
 	must(t, os.WriteFile(filepath.Join(dir, "samples.csv"), []byte(cmp.Or(f["samples.csv"], sheet)), 0o666))
 	return dir

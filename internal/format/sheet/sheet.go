@@ -91,10 +91,9 @@ func Is(path string) bool {
 	}
 	defer file.Close()
 	head, _ := io.ReadAll(io.LimitReader(file, headBytes))
-	// Bad bytes and quotes are for Read to report.
-	text := strings.NewReplacer(`"`, "", "\x00", "").Replace(strings.ToValidUTF8(string(head), ""))
-	t, err := table.Parse(path, []byte(text))
-	return err == nil && !strings.HasPrefix(text, "HDF") && resemblesSheet(t)
+	// A wrong encoding and stray quotes are for Read to report. Binary files fail by their zero bytes.
+	t, err := table.Parse(path, []byte(strings.ReplaceAll(strings.ToValidUTF8(string(head), ""), `"`, "")))
+	return err == nil && resemblesSheet(t)
 }
 
 func resemblesSheet(t *table.Table) bool {

@@ -72,7 +72,7 @@ func TestBadSheetsNameTheCause(t *testing.T) {
 }
 
 func TestCountsAreNoSheet(t *testing.T) {
-	for _, content := range []string{"gene,c1,c2\nACTB,1,2\n", "cell,gene,count,batch\nc1,ACTB,1,a\n", "\x89HDF\r\n\x1a\nbatch path"} {
+	for _, content := range []string{"gene,c1,c2\nACTB,1,2\n", "cell,gene,count,batch\nc1,ACTB,1,a\n", "\x89HDF\r\n\x1a\n\x00\nbatch,path"} {
 		if sheet.Is(save(t, content)) {
 			t.Errorf("%q was taken for a sheet", content)
 		}
