@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	axisSample = 4096 // points enough to find the two leading axes
+	startPiece = 4096 // points that a thread projects at a time
 	spread     = 4    // standard deviation along the first
 	jitter     = 0.01 // parts identical points, between which no force acts
 )
@@ -24,7 +24,7 @@ func principalPlane(points *linalg.Dense, random *rand.Rand) (*linalg.Dense, err
 	}
 	layout, seed := linalg.NewDense(points.Rows, 2), random.Uint64()
 	origin := [2]float32{linalg.Dot(centre, axes.Row(0)), linalg.Dot(centre, axes.Row(1))}
-	parallel.Ranges(points.Rows, axisSample, func(_, lo, hi int) {
+	parallel.Ranges(points.Rows, startPiece, func(_, lo, hi int) {
 		part, noise := layout.Slice(lo, hi), rand.New(rand.NewPCG(seed, uint64(lo)))
 		linalg.MulT(part, points.Slice(lo, hi), axes)
 		for i := range part.Data {
@@ -36,24 +36,14 @@ func principalPlane(points *linalg.Dense, random *rand.Rand) (*linalg.Dense, err
 
 // leadingAxes returns two axes as rows, scaled to the starting spread, and the points' centre.
 func leadingAxes(points *linalg.Dense, random *rand.Rand) (axes *linalg.Dense, centre []float32, err error) {
-	sample := points.Take(linalg.Sample(points.Rows, axisSample, random))
-	centre = make([]float32, sample.Cols)
-	for i := range sample.Rows {
-		linalg.Axpy(1/float32(sample.Rows), sample.Row(i), centre)
-	}
-	for i := range sample.Rows {
-		linalg.Axpy(-1, centre, sample.Row(i))
-	}
-	scatter := linalg.NewDense(sample.Cols, sample.Cols)
-	linalg.TMulAdd(scatter, sample, sample)
-	values, vectors, err := linalg.SymmetricEigen(scatter.Mat())
+	principal, err := linalg.PrincipalAxes(points, random)
 	if err != nil {
 		return nil, nil, err
 	}
-	axes = linalg.NewDense(2, sample.Cols)
-	if values[0] > 0 {
-		copy(axes.Data, linalg.FromMat(vectors.T()).Data)
-		linalg.Scale(spread/float32(math.Sqrt(values[0]/float64(sample.Rows))), axes.Data)
+	axes = linalg.NewDense(2, points.Cols)
+	if variance := principal.Variances[0]; variance > 0 {
+		copy(axes.Data, principal.Axes.Data)
+		linalg.Scale(spread/float32(math.Sqrt(variance)), axes.Data)
 	}
-	return axes, centre, nil
+	return axes, principal.Centre, nil
 }
