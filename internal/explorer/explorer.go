@@ -4,12 +4,15 @@ package explorer
 import (
 	"context"
 	"errors"
+	"sync"
 	"sync/atomic"
 
 	"github.com/scmosaic/scmosaic/internal/fault"
 	"github.com/scmosaic/scmosaic/internal/frame"
+	"github.com/scmosaic/scmosaic/internal/progress"
 	"github.com/scmosaic/scmosaic/internal/report"
 	"github.com/scmosaic/scmosaic/internal/result"
+	"github.com/scmosaic/scmosaic/internal/signature"
 )
 
 // Explorer answers questions about one result. It is safe for concurrent use.
@@ -17,6 +20,8 @@ type Explorer struct {
 	result *result.Result
 	index  *featureIndex
 	finder finder
+	// space holds cells and features together. It takes passes over the counts, so it waits until it is needed.
+	space func() (*signature.Space, error)
 	// state is replaced whole when the clusters are renamed.
 	state atomic.Pointer[state]
 }
@@ -27,13 +32,16 @@ type state struct {
 	page   *report.Page
 }
 
-// Open reads a result and indexes its counts by feature. The caller must close the explorer.
+// Open reads a result and indexes its counts by feature. The explorer works until ctx ends, and the caller must close it.
 func Open(ctx context.Context, dir string) (*Explorer, error) {
 	r, err := result.Open(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
 	e := &Explorer{result: r, finder: newFinder(r.Mosaic)}
+	e.space = sync.OnceValues(func() (*signature.Space, error) {
+		return signature.OfEmbedding(progress.Silent(ctx), r.Mosaic, r.Embedding)
+	})
 	if err = e.show(ctx, r.Obs); err == nil {
 		e.index, err = newFeatureIndex(ctx, r.Mosaic)
 	}

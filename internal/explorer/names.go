@@ -26,7 +26,8 @@ type naming struct {
 func (e *Explorer) names(context.Context, struct{}) ([]naming, error) {
 	obs, namings := e.state.Load().obs, []naming{}
 	for i := range obs.Columns {
-		if clusters := &obs.Columns[i]; strings.HasPrefix(clusters.Name, result.ClusterColumn) {
+		// scmosaic cluster names a new clustering after the one that it divides.
+		if clusters := &obs.Columns[i]; strings.HasPrefix(clusters.Name, result.ClusterColumn) || strings.HasPrefix(clusters.Name, result.NameColumn+"_") {
 			if names, ok := namesOf(report.Drawable(clusters), obs); ok {
 				namings = append(namings, naming{clusters.Name, names})
 			}

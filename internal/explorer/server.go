@@ -62,6 +62,8 @@ func (s *Server) routes() http.Handler {
 	api.Handle("POST /api/column", answer(e.column))
 	api.Handle("POST /api/search", answer(e.search))
 	api.Handle("POST /api/feature", answer(e.feature))
+	api.Handle("POST /api/cell", answer(e.cell))
+	api.Handle("POST /api/joint", answer(e.joint))
 	api.Handle("POST /api/contrast", answer(e.contrast))
 	api.Handle("POST /api/names", answer(e.names))
 	api.Handle("POST /api/rename", answer(e.rename))

@@ -1,5 +1,8 @@
 import { extent } from "d3-array";
 
+/** Past this many cells, those hidden behind others are not drawn. */
+export const CROWDED = 50_000;
+
 export type Point = [x: number, y: number];
 
 /** Cells in a plane, scaled alike on both axes to lie within -1 and 1. */
@@ -65,7 +68,7 @@ export const toScreen = (view: View, [x, y]: Point): Point => [screenX(view, x),
 /** The width of a point in pixels: smaller as cells crowd the view. */
 export function pointSize(cloud: Cloud, view: View): number {
   const area = cloud.reach[0] * cloud.reach[1] * (view.zoom * view.height) ** 2;
-  return Math.min(Math.max(1.3 * (area / cloud.x.length) ** 0.28, 1.5), 8);
+  return Math.min(Math.max(1.3 * (area / cloud.x.length) ** 0.28, cloud.x.length > CROWDED ? 2.2 : 1.5), 8);
 }
 
 /** Marks the cells inside a polygon, by the even-odd rule. */

@@ -8,6 +8,8 @@ export const LABEL_SIZE = 13;
 export interface Label {
   text: string;
   at: Point;
+  /** How far the thing that is named reaches from that point. */
+  spread: number;
 }
 
 /**
@@ -32,10 +34,10 @@ function locate(points: Point[]) {
   return { at: least(points, distance) ?? ([x, y] as Point), spread: median(points, distance) ?? 0 };
 }
 
-/** Puts labels on the screen, each at the first of the vertical offsets where it covers no earlier one. */
-export function spreadLabels(labels: Label[], view: View, offsets: number[]): Label[] {
-  const placed: (Label & { half: number })[] = [];
-  for (const { text, at } of labels) {
+/** Puts labels on the screen, moved up or down so that none covers an earlier one, or all of what it names. */
+export function spreadLabels(labels: Label[], view: View) {
+  const placed: { text: string; at: Point; half: number }[] = [];
+  for (const { text, at, spread } of labels) {
     const [anchor, y] = toScreen(view, at);
     if (anchor < 0 || anchor > view.width || y < 0 || y > view.height) continue;
     const half = textWidth(text, LABEL_SIZE) / 2 + 3;
@@ -44,6 +46,7 @@ export function spreadLabels(labels: Label[], view: View, offsets: number[]): La
       placed.every(
         (other) => Math.abs(other.at[0] - x) > half + other.half || Math.abs(other.at[1] - y - offset) > LABEL_SIZE,
       );
+    const offsets = spread * view.zoom * view.height < LABEL_SIZE ? [-13, 13] : [0, 15, -15, 30, -30];
     const offset = offsets.find(free);
     if (offset !== undefined) placed.push({ text, at: [x, y + offset], half });
   }

@@ -1,8 +1,5 @@
 import type { Shading } from "../color/shading";
-import { type Cloud, pointSize, screenX, screenY, type View } from "./geometry";
-
-/** Past this many cells, those hidden behind others are not drawn. */
-const CROWDED = 50_000;
+import { type Cloud, CROWDED, pointSize, screenX, screenY, type View } from "./geometry";
 
 /** The cells to draw, from the bottom up: grey ones first, and on a ramp the highest values last. */
 export function drawingOrder(cloud: Cloud, { shades, colors, variable }: Shading, view: View): Uint32Array {
@@ -21,7 +18,7 @@ export function drawingOrder(cloud: Cloud, { shades, colors, variable }: Shading
  * So the cost of drawing follows the size of the screen, not the number of cells.
  */
 function uncovered(cloud: Cloud, shades: Uint16Array, view: View): Uint32Array {
-  const spot = 0.75 * pointSize(cloud, view);
+  const spot = 0.55 * pointSize(cloud, view);
   const [columns, rows] = [Math.ceil(view.width / spot), Math.ceil(view.height / spot)];
   const top = new Int32Array(columns * rows).fill(-1);
   const shown = new Uint8Array(shades.length);

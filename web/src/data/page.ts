@@ -21,6 +21,7 @@ export interface FeatureName {
 
 export interface Feature extends FeatureName {
   unit: string;
+  caption?: string;
   values: Packed;
 }
 

@@ -48,11 +48,10 @@ export class Server {
   page = () => this.ask<Page>("page");
   column = (name: string) => this.ask<Packed>("column", { name });
   search = (query: string) => this.ask<FeatureName[]>("search", { query });
-  feature = (feature: FeatureName & { imputed?: boolean }) =>
-    this.ask<Feature & { caption?: string }>("feature", feature);
+  feature = (feature: FeatureName & { imputed?: boolean }) => this.ask<Feature>("feature", feature);
   cell = (cell: number) => this.ask<Cell>("cell", { cell });
   contrast = (cells: number[]) => this.ask<Contrast>("contrast", { cells });
-  joint = (request: { modality: string; x: number; y: number; also?: string }) => this.ask<JointPlot>("joint", request);
+  joint = (request: { modality: string; axes?: number[]; also?: string }) => this.ask<JointPlot>("joint", request);
   names = () => this.ask<Naming[]>("names");
   rename = (request: Naming & { were: string[] }) => this.ask<string>("rename", request);
 

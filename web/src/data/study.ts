@@ -57,7 +57,7 @@ export class Study {
     return {
       title: `${feature.name} (${feature.modality}${choice.imputed ? ", imputed" : ""})`,
       unit: feature.unit,
-      caption: "caption" in feature ? String(feature.caption) : undefined,
+      caption: feature.caption,
       values: await unpack(feature.values),
     };
   }

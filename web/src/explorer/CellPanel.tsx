@@ -22,7 +22,12 @@ export function CellPanel({
       <h3>{barcode}</h3>
       <details>
         <summary>A cell of {batch}</summary>
-        <dl>{fields.flatMap(({ name, value }) => [<dt>{name}</dt>, <dd>{value}</dd>])}</dl>
+        <dl>
+          {fields.flatMap(({ name, value }) => [
+            <dt>{name}</dt>,
+            <dd>{/^-?\d+\.\d{7,}$/.test(value) ? number(Number(value)) : value}</dd>,
+          ])}
+        </dl>
       </details>
       {signatures.map(({ modality, measured, features }) => (
         <div>

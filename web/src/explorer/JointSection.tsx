@@ -1,9 +1,10 @@
 import { range } from "d3-array";
-import { useMemo, useState } from "preact/hooks";
+import { useMemo, useRef, useState } from "preact/hooks";
 import { fit, makeCloud, type Point, toScreen } from "../cloud/geometry";
+import { spreadLabels } from "../cloud/labels";
 import { INK } from "../color/colors";
 import { shade } from "../color/shading";
-import type { Server } from "../data/server";
+import type { JointPlot, Server } from "../data/server";
 import type { Choice, Study } from "../data/study";
 import { unpack } from "../data/unpack";
 import { CellMap, CornerAxes, Labels } from "../figures/CellMap";
@@ -12,63 +13,44 @@ import { shorten } from "../figures/text";
 import { Figure, Progress, Section, Select } from "../ui/controls";
 import { useLoaded, useSeen } from "../ui/hooks";
 
-const LABEL_OFFSETS = [-12, 12];
-
-/** Cell-ID's joint plot: cells and features on the same two axes. */
+/** Cell-ID's joint plot: cells and features in one plane. */
 export function JointSection({ study, server, choice }: { study: Study; server: Server; choice: Choice }) {
   const { modalities } = study.page.grid;
   const [modality, setModality] = useState(modalities.includes("rna") ? "rna" : modalities[0]);
-  const [axes, setAxes] = useState({ x: 0, y: 1 });
+  const [axes, setAxes] = useState<number[]>();
+  // Out of sight, the plot does not follow the map's feature, whose colouring it would delay.
   const { ref, seen } = useSeen();
-  const also = "modality" in choice && choice.modality === modality ? choice.name : undefined;
+  const followed = useRef<Choice | undefined>(undefined);
+  if (seen) followed.current = choice;
+  const wanted = followed.current;
+  const also = wanted && "modality" in wanted && wanted.modality === modality ? wanted.name : undefined;
 
   const load = async () => {
-    const plot = await server.joint({ modality, ...axes, also });
-    const [x, y, groups] = await Promise.all([
-      unpack(plot.x),
-      unpack(plot.y),
-      study.variable({ column: study.page.group }),
-    ]);
-    const places = plot.features.map(({ x, y }): Point => [x, y]);
-    const cloud = makeCloud(x, y, places);
-    const labels = plot.features.map(({ name }, i) => ({ text: shorten(name, 26), at: cloud.place(places[i]) }));
-    const view = fit(cloud, 860, 600);
-    const shading = shade(groups);
-    const drawing: Drawing = (resolution) => (
-      <CellMap {...{ cloud, shading, view, resolution }}>
-        <CornerAxes view={view} names={[`Axis ${axes.x + 1}`, `Axis ${axes.y + 1}`]} />
-        {labels.map(({ text, at }) => (
-          <path d={`M${toScreen(view, at).join()}m0 -4.5l4.5 4.5l-4.5 4.5l-4.5 -4.5z`} fill={INK} stroke="#fff">
-            <title>{text}</title>
-          </path>
-        ))}
-        <Labels labels={labels} view={view} offsets={LABEL_OFFSETS} />
-      </CellMap>
-    );
-    return { drawing, axes: plot.axes };
+    const plot = await server.joint({ modality, axes, also });
+    return { drawing: await draw(plot, study, axes), numbers: range(1, plot.axes + 1).map(String) };
   };
-  // Out of sight, the plot does not follow the feature on the map, whose colouring it would delay.
-  const [shownAlso, setShownAlso] = useState({ also, ever: false });
-  if (seen && (!shownAlso.ever || shownAlso.also !== also)) setShownAlso({ also, ever: true });
-  const loaded = useLoaded(() => (shownAlso.ever ? load() : undefined), [study, modality, axes, shownAlso]);
+  const loaded = useLoaded(() => wanted && load(), [study, modality, axes, also, wanted !== undefined]);
   const shown = useMemo(() => loaded.value?.drawing(devicePixelRatio), [loaded.value]);
 
-  const numbers = range(1, (loaded.value?.axes ?? 2) + 1).map(String);
+  const numbers = loaded.value?.numbers ?? [];
   const controls = (
     <>
       <Select label="Features" options={modalities} value={modality} onChange={setModality} />
       <Select
-        label="Across"
-        options={numbers}
-        value={numbers[axes.x]}
-        onChange={(axis) => setAxes({ ...axes, x: Number(axis) - 1 })}
+        label="Plane"
+        options={["two axes"]}
+        none="UMAP"
+        value={axes && "two axes"}
+        onChange={(plane) => setAxes(plane ? [0, 1] : undefined)}
       />
-      <Select
-        label="Up"
-        options={numbers}
-        value={numbers[axes.y]}
-        onChange={(axis) => setAxes({ ...axes, y: Number(axis) - 1 })}
-      />
+      {axes?.map((axis, i) => (
+        <Select
+          label={i === 0 ? "Across" : "Up"}
+          options={numbers}
+          value={numbers[axis]}
+          onChange={(number) => setAxes(axes.with(i, Number(number) - 1))}
+        />
+      ))}
     </>
   );
   return (
@@ -85,9 +67,36 @@ export function JointSection({ study, server, choice }: { study: Study; server: 
             typical. Shown are the features nearest each group, and the one that colours the map.
           </Figure>
         ) : (
-          <Progress of={loaded}>Placing the features…</Progress>
+          <div class="toolbar">
+            {loaded.error && controls}
+            <Progress of={loaded}>Placing the features…</Progress>
+          </div>
         )}
       </div>
     </Section>
+  );
+}
+
+async function draw(plot: JointPlot, study: Study, axes?: number[]): Promise<Drawing> {
+  const [x, y, groups] = await Promise.all([
+    unpack(plot.x),
+    unpack(plot.y),
+    study.variable({ column: study.page.group }),
+  ]);
+  const places = plot.features.map(({ x, y }): Point => [x, y]);
+  const cloud = makeCloud(x, y, places);
+  const [view, shading] = [fit(cloud, 900, 620), shade(groups)];
+  const all = plot.features.map(({ name }, i) => ({ text: shorten(name, 26), at: cloud.place(places[i]), spread: 0 }));
+  const fitting = new Set(spreadLabels(all, view).map(({ text }) => text));
+  const labels = all.filter(({ text }) => fitting.has(text));
+  return (resolution) => (
+    <CellMap {...{ cloud, shading, view, resolution }}>
+      <rect width={view.width} height={view.height} fill="#fff" opacity={0.4} />
+      <CornerAxes view={view} names={axes?.map((axis) => `Axis ${axis + 1}`)} />
+      <Labels labels={labels} view={view} />
+      {labels.map(({ at }) => (
+        <path d={`M${toScreen(view, at).join()}m0 -4.5l4.5 4.5l-4.5 4.5l-4.5 -4.5z`} fill={INK} stroke="#fff" />
+      ))}
+    </CellMap>
   );
 }

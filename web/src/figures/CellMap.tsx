@@ -130,17 +130,9 @@ export function shadingKey({ variable: { title, levels, unit }, domain, gaps }: 
 }
 
 /** Labels with a white halo, drawn as two texts since not every drawing program knows paint-order. */
-export function Labels({
-  labels,
-  view,
-  offsets = [0, 15, -15, 30, -30],
-}: {
-  labels: Label[];
-  view: View;
-  offsets?: number[];
-}) {
+export function Labels({ labels, view }: { labels: Label[]; view: View }) {
   const texts = () =>
-    spreadLabels(labels, view, offsets).map(({ text, at }) => (
+    spreadLabels(labels, view).map(({ text, at }) => (
       <text x={at[0]} y={at[1] + 4}>
         {text}
       </text>
