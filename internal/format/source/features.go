@@ -86,7 +86,7 @@ func splitByType(m *format.Matrix) []*format.Matrix {
 		part := *m
 		part.Modality, part.Scan = cmp.Or(groups.Levels[group], "other"), scans[group]
 		part.Features, part.Notes = m.Features.Take(features), slices.Clone(m.Notes)
-		part.NonZeros = min(m.NonZeros, m.Cells.Len()*len(features))
+		part.NonZeros = int(float64(m.NonZeros) * float64(len(features)) / float64(m.Features.Len())) // the parts add up to the whole
 		parts = append(parts, &part)
 	}
 	return parts
