@@ -76,6 +76,12 @@ type cellType struct {
 	from, to activity
 }
 
+// relatives gives the types that shade into each other.
+var relatives = map[string][]string{
+	"CD4 T": {"CD8 T"}, "CD8 T": {"CD4 T", "NK"}, "NK": {"CD8 T"},
+	"CD14 monocyte": {"CD16 monocyte", "Dendritic cell"}, "CD16 monocyte": {"CD14 monocyte"}, "Dendritic cell": {"CD14 monocyte"},
+}
+
 // TreatedOnly is the type that untreated batches lack.
 const TreatedOnly = "Plasmablast"
 

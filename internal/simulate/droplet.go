@@ -30,7 +30,11 @@ func drawDroplets(rng *rand.Rand, design Design, batch Batch) []droplet {
 	}
 	draw := func() cell {
 		at := total * rng.Float64()
-		return drawCell(rng, slices.IndexFunc(bounds, func(bound float64) bool { return bound > at }), batch.Treated)
+		c := drawCell(rng, slices.IndexFunc(bounds, func(bound float64) bool { return bound > at }), batch.Treated)
+		if design.Transitional > 0 && rng.Float64() < design.Transitional {
+			c.lean(rng, batch.Treated)
+		}
+		return c
 	}
 	droplets := make([]droplet, batch.Cells)
 	for i := range droplets {
@@ -57,6 +61,20 @@ func drawCell(rng *rand.Rand, kind int, treated bool) cell {
 		c.activity[interferon] = logNormal(rng, 0.3)
 	}
 	return c
+}
+
+// lean moves a cell up to half of the way towards a cell of a related type, if it has one.
+func (c *cell) lean(rng *rand.Rand, treated bool) {
+	names := relatives[cellTypes[c.kind].name]
+	if names == nil {
+		return
+	}
+	name := names[rng.IntN(len(names))]
+	other := drawCell(rng, slices.IndexFunc(cellTypes, func(kind cellType) bool { return kind.name == name }), treated)
+	way := min(rng.Float64(), rng.Float64()) / 2
+	for p := range c.activity {
+		c.activity[p] += way * (other.activity[p] - c.activity[p])
+	}
 }
 
 // measure draws one batch's counts. Features that are not measured get none.

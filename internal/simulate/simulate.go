@@ -24,7 +24,9 @@ type Design struct {
 	Genes int
 	// Doublets and Dying are shares of the droplets.
 	Doublets, Dying float64
-	Seed            uint64
+	// Transitional is the share of cells that lean towards a related type, so that clusters touch as real ones do.
+	Transitional float64
+	Seed         uint64
 }
 
 // Batch is one donor's sample.
@@ -57,7 +59,8 @@ func Layout(cellsPerBatch int, batches ...string) Design {
 // multiome, by CITE-seq or for RNA only, with doublets and dying cells among the droplets.
 func Trial(cellsPerDonor int, seed uint64) Design {
 	design := Layout(cellsPerDonor, "rna+atac", "rna+atac", "rna+adt", "rna", "rna+atac", "rna+adt", "rna+adt", "rna")
-	design.Genes, design.Doublets, design.Dying, design.Seed = 1500, 0.04, 0.03, seed
+	design.Genes, design.Seed = 1200, seed
+	design.Doublets, design.Dying, design.Transitional = 0.03, 0.02, 0.6
 	for i := range design.Batches {
 		donor := &design.Batches[i]
 		donor.Name, donor.Treated = fmt.Sprintf("donor%d", i+1), i >= 4
