@@ -1,0 +1,136 @@
+package scmosaic
+
+import (
+	"cmp"
+	"context"
+	"math"
+
+	"github.com/scmosaic/scmosaic/internal/fault"
+	"github.com/scmosaic/scmosaic/internal/frame"
+	"github.com/scmosaic/scmosaic/internal/leiden"
+	"github.com/scmosaic/scmosaic/internal/linalg"
+	"github.com/scmosaic/scmosaic/internal/model"
+	"github.com/scmosaic/scmosaic/internal/mosaic"
+	"github.com/scmosaic/scmosaic/internal/parallel"
+	"github.com/scmosaic/scmosaic/internal/progress"
+	"github.com/scmosaic/scmosaic/internal/quality"
+	"github.com/scmosaic/scmosaic/internal/result"
+	"github.com/scmosaic/scmosaic/internal/safefile"
+)
+
+// The presets of an integration.
+const (
+	// PresetDefault is the most accurate.
+	PresetDefault = "default"
+	// PresetPaper is scMoMaT as published.
+	PresetPaper = "paper"
+)
+
+// IntegrateOptions says what [Integrate] reads, and how it works.
+type IntegrateOptions struct {
+	Input
+	// Out is the folder of the result.
+	Out string `json:"out"`
+	// Preset is [PresetDefault], which is also the meaning of "", or [PresetPaper].
+	Preset string `json:"preset"`
+	// Resolution sets how fine the clusters are; higher gives more of them. The default is 0.5.
+	Resolution float64 `json:"resolution"`
+	Seed       uint64  `json:"seed"`
+}
+
+// complete fills in the defaults and checks the options.
+func (o *IntegrateOptions) complete() error {
+	o.Preset, o.Resolution = cmp.Or(o.Preset, PresetDefault), cmp.Or(o.Resolution, leiden.DefaultResolution)
+	if o.Preset != PresetDefault && o.Preset != PresetPaper {
+		return fault.Inputf("--preset must be %s or %s, not %q", PresetDefault, PresetPaper, o.Preset)
+	}
+	if !(o.Resolution > 0) || math.IsInf(o.Resolution, 0) {
+		return fault.Inputf("--resolution must be a positive number, not %v", o.Resolution)
+	}
+	return nil
+}
+
+// Integrate puts all cells of a mosaic in one space, and writes a folder with
+// their embedding, clusters, UMAP and markers, the counts and the model.
+//
+// Its stages are summarise, fit, project and merge. [PlanShards] offers the same stages as separate jobs.
+func Integrate(ctx context.Context, o IntegrateOptions) error {
+	if err := o.complete(); err != nil {
+		return err
+	}
+	ctx, recorder := result.Record(ctx)
+	plan, err := mosaic.NewPlan(ctx, o.Path, o.options())
+	if err != nil {
+		return err
+	}
+	defer plan.Close()
+	job := &integration{options: o, inputs: plan.Inputs(), recorder: recorder}
+	if job.out, err = result.Create(ctx, o.Out, job.inputs); err != nil {
+		return err
+	}
+	defer job.out.Close()
+	if err := plan.IngestAll(ctx, job.out.Dir()); err != nil {
+		return err
+	}
+	plan.Close()
+	if job.mosaic, err = mosaic.Load(ctx, job.out.Dir()); err != nil {
+		return err
+	}
+	defer job.mosaic.Close()
+	progress.Notef(ctx, "%s", job.mosaic.Grid())
+	measures, err := forBatches(ctx, "quality", job.mosaic, func(batch int) (*frame.Frame, error) {
+		return quality.Assess(ctx, job.mosaic, batch, o.Seed)
+	})
+	if err != nil {
+		return err
+	}
+	fitted, err := job.fit(ctx, job.addQuality(ctx, measures), job.out.Path(result.ModelFile))
+	if err != nil {
+		return err
+	}
+	projections, err := forBatches(ctx, "project", job.mosaic, func(batch int) (*linalg.Dense, error) {
+		return fitted.Project(ctx, job.mosaic, batch)
+	})
+	if err != nil {
+		return err
+	}
+	return job.merge(ctx, fitted, projections)
+}
+
+// integration is the state that the stages share.
+type integration struct {
+	options  IntegrateOptions
+	inputs   []string
+	recorder *result.Recorder
+	mosaic   *mosaic.Mosaic
+	out      *safefile.Folder
+}
+
+// forBatches runs a stage that takes each batch by itself.
+func forBatches[T any](ctx context.Context, name string, m *mosaic.Mosaic, run func(batch int) (T, error)) ([]T, error) {
+	stage := progress.Begin(ctx, name, len(m.Batches))
+	defer stage.End()
+	results := make([]T, len(m.Batches))
+	return results, parallel.Try(ctx, len(results), func(_, batch int) (err error) {
+		defer stage.Advance(1)
+		results[batch], err = run(batch)
+		return err
+	})
+}
+
+// addQuality puts the batches' measures in the table of cells, and returns which cells they flag.
+func (job *integration) addQuality(ctx context.Context, batches []*frame.Frame) []bool {
+	measures := quality.Join(batches)
+	job.mosaic.AddColumns(ctx, measures.Columns...)
+	progress.Notef(ctx, "Flagged %s. They stay in the result, but do not steer the fit.", quality.Summary(measures))
+	return quality.Flagged(measures)
+}
+
+// fit fits the model, and saves it at path.
+func (job *integration) fit(ctx context.Context, flagged []bool, path string) (*model.Model, error) {
+	fitted, err := model.Fit(ctx, job.mosaic, model.Options{Preset: job.options.Preset, Seed: job.options.Seed, Flagged: flagged})
+	if err != nil {
+		return nil, err
+	}
+	return fitted, fitted.Write(path)
+}

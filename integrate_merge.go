@@ -1,0 +1,147 @@
+package scmosaic
+
+import (
+	"context"
+	"errors"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/scmosaic/scmosaic/internal/evaluate"
+	"github.com/scmosaic/scmosaic/internal/format/anndata"
+	"github.com/scmosaic/scmosaic/internal/leiden"
+	"github.com/scmosaic/scmosaic/internal/linalg"
+	"github.com/scmosaic/scmosaic/internal/marker"
+	"github.com/scmosaic/scmosaic/internal/model"
+	"github.com/scmosaic/scmosaic/internal/neighbors"
+	"github.com/scmosaic/scmosaic/internal/progress"
+	"github.com/scmosaic/scmosaic/internal/result"
+	"github.com/scmosaic/scmosaic/internal/umap"
+)
+
+// neighbourCount is the number of other cells to which each cell is joined, as in the paper.
+const neighbourCount = 30
+
+// merge is the stage that needs all cells together: it embeds, clusters and lays
+// them out, and commits the result. Large arrays are written as soon as they are
+// known, so that they can be freed.
+func (job *integration) merge(ctx context.Context, fitted *model.Model, projections []*linalg.Dense) error {
+	embedding, err := fitted.Embed(ctx, job.mosaic, projections)
+	if err != nil {
+		return err
+	}
+	file, err := anndata.Create(job.out.Path(result.CellsFile))
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	r := &result.Result{Dir: job.out.Dir(), Mosaic: job.mosaic, Obs: job.mosaic.Cells, Embedding: embedding.Points}
+	objective := embedding.Objective
+	file.AddObsm(result.FactorsKey, embedding.Factors)
+	found, err := job.findNeighbours(ctx, r.Embedding)
+	if err != nil {
+		return err
+	}
+	uns := job.scanpySettings(found.lists.K)
+
+	// Clustering and writing have one thread each, so they run beside the layout, which takes what is left.
+	var checks *evaluate.Checks
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		defer progress.Begin(groupCtx, "umap", 0).End()
+		r.UMAP, err = umap.Embed(groupCtx, found.graph, r.Embedding, job.options.Seed)
+		return err
+	})
+	group.Go(func() (err error) {
+		checks, err = job.cluster(groupCtx, found)
+		return err
+	})
+	group.Go(func() error {
+		file.AddObsm(result.EmbeddingKey, r.Embedding)
+		return errors.Join(
+			file.AddObsp(result.DistancesKey, neighbors.Distances(found.lists, found.lists.Rows)),
+			file.AddObsp(result.ConnectivitiesKey, found.graph))
+	})
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	file.AddObsm(result.UMAPKey, r.UMAP)
+	stage := progress.Begin(ctx, "write", 0)
+	err = file.Finish(&anndata.Data{Obs: r.Obs, Uns: uns})
+	stage.End()
+	if err != nil {
+		return err
+	}
+	r.Run = job.recorder.Run(Version(), job.options, job.inputs)
+	r.Run.Objective, r.Run.Checks = objective, checks
+	return job.commit(ctx, r)
+}
+
+// neighbourhood holds the cells' neighbours.
+type neighbourhood struct {
+	// lists follows the preset, and nearest pays no heed to batches.
+	lists, nearest *neighbors.Lists
+	graph          *linalg.CSR
+}
+
+func (job *integration) findNeighbours(ctx context.Context, points *linalg.Dense) (n neighbourhood, err error) {
+	defer progress.Begin(ctx, "neighbours", 0).End()
+	n.nearest, err = neighbors.Self(ctx, points, neighbourCount, job.options.Seed)
+	if n.lists = n.nearest; err == nil && job.options.Preset == PresetPaper {
+		n.lists, err = neighbors.Proportional(ctx, points, job.mosaic.BatchOfCells(), neighbourCount, job.options.Seed)
+	}
+	if err == nil {
+		n.graph = neighbors.Connectivities(n.lists)
+	}
+	return n, err
+}
+
+// cluster adds the clusters to the table of cells, checks how the batches mix in them, and writes their markers.
+func (job *integration) cluster(ctx context.Context, found neighbourhood) (*evaluate.Checks, error) {
+	stage := progress.Begin(ctx, "leiden", 0)
+	labels, err := leiden.Cluster(ctx, found.graph, job.options.Resolution, job.options.Seed)
+	stage.End()
+	if err != nil {
+		return nil, err
+	}
+	clusters := leiden.Column(result.ClusterColumn, labels)
+	job.mosaic.AddColumns(ctx, clusters)
+	checks := evaluate.Check(job.mosaic, found.nearest, &clusters)
+	table, err := marker.Find(ctx, job.mosaic, &clusters)
+	if err != nil {
+		return nil, err
+	}
+	return checks, marker.Write(ctx, job.out.Path(result.MarkersFile(result.ClusterColumn)), table.Top(marker.DefaultTop))
+}
+
+// scanpySettings returns the entries of uns from which scanpy learns how the graph and clusters were made.
+func (job *integration) scanpySettings(others int) map[string]any {
+	type dict = map[string]any
+	seed := job.options.Seed
+	return dict{
+		"neighbors": dict{
+			"connectivities_key": result.ConnectivitiesKey,
+			"distances_key":      result.DistancesKey,
+			// scanpy counts a cell among its own neighbours.
+			"params": dict{"n_neighbors": others + 1, "method": "umap", "metric": "euclidean", "use_rep": result.EmbeddingKey, "random_state": seed},
+		},
+		result.ClusterColumn: dict{"params": dict{"resolution": job.options.Resolution, "random_state": seed}},
+	}
+}
+
+// commit writes the record of the run, and puts the result in place of any earlier one.
+func (job *integration) commit(ctx context.Context, r *result.Result) error {
+	if err := errors.Join(ctx.Err(), r.Close(), r.Run.Write(r.Dir)); err != nil {
+		return err
+	}
+	if err := result.KeepUsersWork(ctx, job.options.Out); err != nil {
+		return err
+	}
+	if err := job.out.Replace(); err != nil {
+		return err
+	}
+	for _, finding := range r.Run.Checks.Findings {
+		progress.Notef(ctx, "%s", finding)
+	}
+	progress.Notef(ctx, "Wrote %d cells in %d clusters to %s.", r.Obs.Len(), len(r.Obs.Column(result.ClusterColumn).Levels), job.options.Out)
+	return nil
+}
