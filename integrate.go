@@ -53,7 +53,7 @@ func (o *IntegrateOptions) complete() error {
 // Integrate puts all cells of a mosaic in one space, and writes a folder with
 // their embedding, clusters, UMAP and markers, the counts and the model.
 //
-// Its stages are summarise, fit, project and merge. [PlanShards] offers the same stages as separate jobs.
+// Its stages are summarise, fit, project and merge. [Shards] offers the same stages as separate jobs.
 func Integrate(ctx context.Context, o IntegrateOptions) error {
 	if err := o.complete(); err != nil {
 		return err
@@ -84,7 +84,7 @@ func Integrate(ctx context.Context, o IntegrateOptions) error {
 	if err != nil {
 		return err
 	}
-	fitted, err := job.fit(ctx, job.addQuality(ctx, measures), job.out.Path(result.ModelFile))
+	fitted, err := job.fit(ctx, job.addQuality(ctx, measures))
 	if err != nil {
 		return err
 	}
@@ -121,16 +121,13 @@ func forBatches[T any](ctx context.Context, name string, m *mosaic.Mosaic, run f
 // addQuality puts the batches' measures in the table of cells, and returns which cells they flag.
 func (job *integration) addQuality(ctx context.Context, batches []*frame.Frame) []bool {
 	measures := quality.Join(batches)
-	job.mosaic.AddColumns(ctx, measures.Columns...)
+	for _, column := range measures.Columns {
+		job.mosaic.Cells.Set(column)
+	}
 	progress.Notef(ctx, "Flagged %s. They stay in the result, but do not steer the fit.", quality.Summary(measures))
 	return quality.Flagged(measures)
 }
 
-// fit fits the model, and saves it at path.
-func (job *integration) fit(ctx context.Context, flagged []bool, path string) (*model.Model, error) {
-	fitted, err := model.Fit(ctx, job.mosaic, model.Options{Preset: job.options.Preset, Seed: job.options.Seed, Flagged: flagged})
-	if err != nil {
-		return nil, err
-	}
-	return fitted, fitted.Write(path)
+func (job *integration) fit(ctx context.Context, flagged []bool) (*model.Model, error) {
+	return model.Fit(ctx, job.mosaic, model.Options{Preset: job.options.Preset, Seed: job.options.Seed, Flagged: flagged})
 }

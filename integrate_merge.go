@@ -29,6 +29,9 @@ func (job *integration) merge(ctx context.Context, fitted *model.Model, projecti
 	if err != nil {
 		return err
 	}
+	if err := fitted.Write(job.out.Path(result.ModelFile)); err != nil {
+		return err
+	}
 	file, err := anndata.Create(job.out.Path(result.CellsFile))
 	if err != nil {
 		return err
@@ -104,7 +107,7 @@ func (job *integration) cluster(ctx context.Context, found neighbourhood) (*eval
 		return nil, err
 	}
 	clusters := leiden.Column(result.ClusterColumn, labels)
-	job.mosaic.AddColumns(ctx, clusters)
+	job.mosaic.Cells.Set(clusters)
 	checks := evaluate.Check(job.mosaic, found.nearest, &clusters)
 	table, err := marker.Find(ctx, job.mosaic, &clusters)
 	if err != nil {

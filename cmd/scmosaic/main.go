@@ -38,6 +38,7 @@ func commands() []kong.Option {
 
 		// The main job.
 		kong.DynamicCommand("integrate", "Integrate batches and modalities.", integrateGroup, &integrateCommand{}),
+		kong.DynamicCommand("shard", "Run one stage of an integration, as a job on a cluster.", integrateGroup, &shardCommand{}),
 
 		// Signatures.
 

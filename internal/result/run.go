@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"sync"
 	"time"
 
@@ -82,6 +83,7 @@ type Recorder struct {
 	began   map[string]time.Time
 	seconds map[string]float64
 	notes   []string
+	peak    int64
 }
 
 // Record starts to record the stages that run in the returned context.
@@ -116,7 +118,22 @@ func (r *Recorder) End(stage string) {
 func (r *Recorder) Note(text string) {
 	r.lock.Lock()
 	defer r.lock.Unlock()
-	r.notes = append(r.notes, text)
+	if !slices.Contains(r.notes, text) {
+		r.notes = append(r.notes, text)
+	}
+}
+
+// Include adds the record of an earlier job: its notes, its times, and its memory if that was higher.
+func (r *Recorder) Include(run *Run) {
+	for _, note := range run.Notes {
+		r.Note(note)
+	}
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	for stage, seconds := range run.Seconds {
+		r.seconds[stage] += seconds
+	}
+	r.peak = max(r.peak, run.PeakMemory)
 }
 
 // Run returns the record so far. The options are a struct or a map, and are recorded as JSON gives them.
@@ -125,9 +142,9 @@ func (r *Recorder) Run(version string, options any, inputs []string) *Run {
 	defer r.lock.Unlock()
 	run := &Run{
 		Version: version, Command: r.command, Inputs: inputs, Notes: append([]string{}, r.notes...),
-		Threads: runtime.GOMAXPROCS(0), Seconds: maps.Clone(r.seconds), PeakMemory: peakMemory(),
+		Threads: runtime.GOMAXPROCS(0), Seconds: maps.Clone(r.seconds), PeakMemory: max(r.peak, peakMemory()),
 	}
-	run.Seconds["total"] = time.Since(r.start).Seconds()
+	run.Seconds["total"] += time.Since(r.start).Seconds()
 	for stage, seconds := range run.Seconds {
 		run.Seconds[stage] = math.Round(seconds*1e4) / 1e4
 	}

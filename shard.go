@@ -1,0 +1,208 @@
+package scmosaic
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"path/filepath"
+
+	"github.com/scmosaic/scmosaic/internal/format/anndata"
+	"github.com/scmosaic/scmosaic/internal/frame"
+	"github.com/scmosaic/scmosaic/internal/linalg"
+	"github.com/scmosaic/scmosaic/internal/model"
+	"github.com/scmosaic/scmosaic/internal/mosaic"
+	"github.com/scmosaic/scmosaic/internal/progress"
+	"github.com/scmosaic/scmosaic/internal/quality"
+	"github.com/scmosaic/scmosaic/internal/result"
+	"github.com/scmosaic/scmosaic/internal/safefile"
+	"github.com/scmosaic/scmosaic/internal/shard"
+)
+
+// Shards is a work folder, through which the stages of [Integrate] run as separate jobs
+// with the identical result. In order they are Plan, Summarise for each batch, Fit,
+// Project for each batch, and Merge. Any job may be killed and run again.
+type Shards string
+
+// What the jobs for one batch hand on.
+const (
+	qualityFile    = "quality.h5ad"
+	projectionFile = "projection.h5ad"
+	projectionKey  = "projection"
+)
+
+// Plan checks the options and the inputs' names, saves them for the
+// other jobs, and returns the batches, which those know by their index.
+func (s Shards) Plan(ctx context.Context, o IntegrateOptions) ([]string, error) {
+	if err := errors.Join(o.complete(), makeAbsolute(&o.Path, &o.Genes, &o.Links, &o.Cells, &o.Out)); err != nil {
+		return nil, err
+	}
+	ctx, recorder := result.Record(ctx)
+	plan, err := mosaic.NewPlan(ctx, o.Path, o.options())
+	if err != nil {
+		return nil, err
+	}
+	defer plan.Close()
+	out, err := result.Create(ctx, o.Out, plan.Inputs()) // only to refuse a bad output before the long work
+	if err != nil {
+		return nil, err
+	}
+	out.Close()
+	work := &shard.Work{Dir: string(s), Version: Version(), Inputs: plan.Inputs(), Batches: plan.Batches()}
+	if work.Options, err = json.Marshal(o); err != nil {
+		return nil, err
+	}
+	return work.Batches, work.Save(ctx, recorder)
+}
+
+// makeAbsolute lets jobs start in any folder.
+func makeAbsolute(paths ...*string) (err error) {
+	for _, path := range paths {
+		if *path != "" && err == nil {
+			*path, err = filepath.Abs(*path)
+		}
+	}
+	return err
+}
+
+// open reads the plan, and starts to record a job.
+func (s Shards) open(ctx context.Context) (context.Context, *shard.Work, *integration, error) {
+	work, err := shard.Open(string(s), Version())
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	job := &integration{inputs: work.Inputs}
+	ctx, job.recorder = result.Record(ctx)
+	return ctx, work, job, json.Unmarshal(work.Options, &job.options)
+}
+
+// Summarise reads one batch's counts and assesses its cells. It is the only job after Plan that needs the inputs.
+func (s Shards) Summarise(ctx context.Context, batch int) error {
+	ctx, work, job, err := s.open(ctx)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(work.CheckBatch(batch), work.CheckInputs()); err != nil {
+		return err
+	}
+	plan, err := mosaic.NewPlan(ctx, job.options.Path, job.options.options())
+	if err != nil {
+		return err
+	}
+	defer plan.Close()
+	return work.Do(ctx, shard.Summarise(batch), job.recorder, func(out *safefile.Folder) error {
+		if err := errors.Join(plan.Write(out.Dir()), plan.Ingest(ctx, batch, out.Dir())); err != nil {
+			return err
+		}
+		m, err := mosaic.LoadBatch(ctx, out.Dir(), batch)
+		if err != nil {
+			return err
+		}
+		defer m.Close()
+		defer progress.Begin(ctx, "quality", 0).End()
+		measures, err := quality.Assess(ctx, m, 0, job.options.Seed)
+		if err != nil {
+			return err
+		}
+		return anndata.Write(out.Path(qualityFile), &anndata.Data{Obs: measures})
+	})
+}
+
+// gather gives a job the counts of all batches, linked into dir, and returns which cells are flagged.
+func gather(ctx context.Context, work *shard.Work, job *integration, dir string) (flagged []bool, err error) {
+	if job.mosaic, err = work.Gather(ctx, dir); err != nil {
+		return nil, err
+	}
+	measures := make([]*frame.Frame, len(work.Batches))
+	for batch := range measures {
+		data, err := anndata.Read(work.Path(shard.Summarise(batch), qualityFile))
+		if err != nil {
+			return nil, errors.Join(err, job.mosaic.Close())
+		}
+		measures[batch] = data.Obs
+	}
+	return job.addQuality(ctx, measures), nil
+}
+
+// Fit fits the model to a sample of the cells of all batches.
+func (s Shards) Fit(ctx context.Context) error {
+	ctx, work, job, err := s.open(ctx)
+	if err != nil {
+		return err
+	}
+	return work.Do(ctx, shard.Fit, job.recorder, func(out *safefile.Folder) error {
+		flagged, err := gather(ctx, work, job, out.Scratch())
+		if err != nil {
+			return err
+		}
+		fitted, err := job.fit(ctx, flagged)
+		if err := errors.Join(err, job.mosaic.Close()); err != nil {
+			return err
+		}
+		return fitted.Write(out.Path(result.ModelFile))
+	})
+}
+
+// Project places one batch's cells in the model's space.
+func (s Shards) Project(ctx context.Context, batch int) error {
+	ctx, work, job, err := s.open(ctx)
+	if err != nil {
+		return err
+	}
+	if err := work.CheckBatch(batch); err != nil {
+		return err
+	}
+	if err := work.Require(ctx, shard.Summarise(batch), shard.Fit); err != nil {
+		return err
+	}
+	fitted, err := model.Read(work.Path(shard.Fit, result.ModelFile))
+	if err != nil {
+		return err
+	}
+	m, err := mosaic.LoadBatch(ctx, work.Path(shard.Summarise(batch)), batch)
+	if err != nil {
+		return err
+	}
+	defer m.Close()
+	return work.Do(ctx, shard.Project(batch), job.recorder, func(out *safefile.Folder) error {
+		defer progress.Begin(ctx, "project", 0).End()
+		projection, err := fitted.Project(ctx, m, 0)
+		if err != nil {
+			return err
+		}
+		cells := &frame.Frame{Index: m.Cells.Index}
+		return anndata.Write(out.Path(projectionFile), &anndata.Data{Obs: cells, Obsm: map[string]*linalg.Dense{projectionKey: projection}})
+	})
+}
+
+// Merge aligns, clusters and lays out the cells of all batches, and writes the result.
+// The result does not need the work folder.
+func (s Shards) Merge(ctx context.Context) error {
+	ctx, work, job, err := s.open(ctx)
+	if err != nil {
+		return err
+	}
+	if err := work.Resume(ctx, job.recorder); err != nil {
+		return err
+	}
+	fitted, err := model.Read(work.Path(shard.Fit, result.ModelFile))
+	if err != nil {
+		return err
+	}
+	projections := make([]*linalg.Dense, len(work.Batches))
+	for batch := range projections {
+		data, err := anndata.Read(work.Path(shard.Project(batch), projectionFile))
+		if err != nil {
+			return err
+		}
+		projections[batch] = data.Obsm[projectionKey]
+	}
+	if job.out, err = result.Create(ctx, job.options.Out, job.inputs); err != nil {
+		return err
+	}
+	defer job.out.Close()
+	if _, err := gather(ctx, work, job, job.out.Dir()); err != nil {
+		return err
+	}
+	defer job.mosaic.Close()
+	return job.merge(ctx, fitted, projections)
+}
