@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 
 	"github.com/scmosaic/scmosaic"
 )
@@ -12,6 +13,14 @@ type integrateFlags struct {
 	Out        string  `short:"o" required:"" help:"Folder for the result." placeholder:"OUT"`
 	Preset     string  `enum:"default,paper" default:"default" help:"default, or paper for scMoMaT as published." placeholder:"NAME"`
 	Resolution float64 `default:"0.5" help:"How fine the clusters are; higher gives more (default: ${default})." placeholder:"R"`
+}
+
+// Validate refuses the zero that the library would take for its default.
+func (f *integrateFlags) Validate() error {
+	if f.Resolution == 0 {
+		return errors.New("--resolution must be a positive number")
+	}
+	return nil
 }
 
 func (f *integrateFlags) options(g *globals) scmosaic.IntegrateOptions {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"os/exec"
 	"strconv"
@@ -9,6 +10,8 @@ import (
 
 	"github.com/alecthomas/kong"
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/scmosaic/scmosaic/internal/simulate"
 )
 
 func TestMain(m *testing.M) {
@@ -19,7 +22,7 @@ func TestMain(m *testing.M) {
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:  "testdata/script",
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "simulate": simulateStudy},
 	})
 }
 
@@ -37,6 +40,13 @@ func exits(ts *testscript.TestScript, negated bool, args []string) {
 	if strconv.Itoa(status) != args[0] {
 		ts.Fatalf("exit status %d, want %s", status, args[0])
 	}
+}
+
+// simulateStudy writes a study's files: simulate DIR CELLS_PER_BATCH rna+atac rna ...
+func simulateStudy(ts *testscript.TestScript, _ bool, args []string) {
+	cells, err := strconv.Atoi(args[1])
+	ts.Check(err)
+	ts.Check(simulate.New(simulate.Layout(cells, args[2:]...)).Write(context.Background(), ts.MkAbs(args[0])))
 }
 
 func TestEveryCommandHasAnExample(t *testing.T) {

@@ -1,0 +1,172 @@
+package scmosaic
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/scmosaic/scmosaic/internal/frame"
+	"github.com/scmosaic/scmosaic/internal/result"
+	"github.com/scmosaic/scmosaic/internal/simulate"
+	"github.com/scmosaic/scmosaic/internal/testenv"
+)
+
+func succeed(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func expectRefusal(t *testing.T, err error, words string) {
+	t.Helper()
+	if !errors.Is(err, ErrInput) || !strings.Contains(err.Error(), words) {
+		t.Fatalf("got %v, want a refusal with %q", err, words)
+	}
+}
+
+// simulatedOptions writes a study as files, and returns the options that integrate it.
+func simulatedOptions(t *testing.T, design simulate.Design) IntegrateOptions {
+	t.Helper()
+	dir := t.TempDir()
+	succeed(t, simulate.New(design).Write(t.Context(), dir))
+	input := Input{Path: filepath.Join(dir, simulate.SheetFile), Genes: filepath.Join(dir, simulate.GenesFile)}
+	return IntegrateOptions{Input: input, Out: filepath.Join(dir, "out")}
+}
+
+func smallMosaic() simulate.Design { return simulate.Layout(150, "rna+atac", "rna+adt", "atac") }
+
+func openIntegration(t *testing.T, dir string) *result.Result {
+	t.Helper()
+	r, err := result.Open(t.Context(), dir)
+	succeed(t, err)
+	t.Cleanup(func() { succeed(t, r.Close()) })
+	return r
+}
+
+func expectIdenticalResults(t *testing.T, a, b string) {
+	t.Helper()
+	for _, name := range []string{result.CellsFile, result.ModelFile, result.MarkersFile("")} {
+		x, err := os.ReadFile(filepath.Join(a, name))
+		succeed(t, err)
+		y, err := os.ReadFile(filepath.Join(b, name))
+		succeed(t, err)
+		if !bytes.Equal(x, y) {
+			t.Errorf("%s differs", name)
+		}
+	}
+}
+
+func TestScanpyCarriesOn(t *testing.T) {
+	o := simulatedOptions(t, smallMosaic())
+	succeed(t, Integrate(t.Context(), o))
+	testenv.Python(t, "testdata/check_integration.py", o.Out)
+}
+
+func TestIdenticalForAnyThreadsAndInShards(t *testing.T) {
+	for _, preset := range []string{PresetDefault, PresetPaper} {
+		t.Run(preset, func(t *testing.T) {
+			ctx, o := t.Context(), simulatedOptions(t, simulate.Layout(700, "rna+adt", "rna", "atac"))
+			o.Preset, o.Seed = preset, 7
+			first := o.Out
+			defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+			succeed(t, Integrate(ctx, o))
+
+			runtime.GOMAXPROCS(3)
+			o.Out = t.TempDir()
+			succeed(t, Integrate(ctx, o))
+			expectIdenticalResults(t, first, o.Out)
+
+			o.Out = t.TempDir()
+			shards := Shards(t.TempDir())
+			batches, err := shards.Plan(ctx, o)
+			succeed(t, err)
+			for batch := range slices.Backward(batches) {
+				succeed(t, shards.Summarise(ctx, batch))
+			}
+			succeed(t, shards.Fit(ctx))
+			for batch := range batches {
+				succeed(t, shards.Project(ctx, batch))
+			}
+			succeed(t, shards.Merge(ctx))
+			succeed(t, os.RemoveAll(string(shards)))
+			expectIdenticalResults(t, first, o.Out)
+			openIntegration(t, o.Out)
+		})
+	}
+}
+
+func TestShardsRefuseMissingAndOutdatedWork(t *testing.T) {
+	ctx, o, shards := t.Context(), simulatedOptions(t, simulate.Layout(50, "rna")), Shards(t.TempDir())
+	expectRefusal(t, shards.Fit(ctx), "no plan")
+	_, err := shards.Plan(ctx, o)
+	succeed(t, err)
+	expectRefusal(t, shards.Summarise(ctx, 1), "no batch 1")
+	succeed(t, shards.Summarise(ctx, 0))
+	expectRefusal(t, shards.Merge(ctx), "job fit")
+
+	o.Seed++
+	_, err = shards.Plan(ctx, o)
+	succeed(t, err)
+	expectRefusal(t, shards.Fit(ctx), "job summarise-0")
+	succeed(t, os.Truncate(o.Genes, 0))
+	expectRefusal(t, shards.Summarise(ctx, 0), "has changed")
+}
+
+func TestDegenerateStudies(t *testing.T) {
+	identical := filepath.Join(t.TempDir(), "identical.csv")
+	table := "cell,CD3E,MS4A1,LYZ\n"
+	for cell := range 60 {
+		table += fmt.Sprintf("cell%d,1,5,2\n", cell)
+	}
+	succeed(t, os.WriteFile(identical, []byte(table), 0o666))
+	oneTiny := smallMosaic()
+	oneTiny.Batches[2].Cells = 1
+	for name, input := range map[string]Input{
+		"identical cells": {Path: identical, Orientation: "cells"},
+		"one cell":        simulatedOptions(t, simulate.Layout(1, "rna")).Input,
+		"one batch":       simulatedOptions(t, simulate.Layout(100, "rna+adt")).Input,
+		"tiny batches":    simulatedOptions(t, simulate.Layout(3, "rna", "rna", "atac")).Input,
+		"one tiny batch":  simulatedOptions(t, oneTiny).Input,
+	} {
+		for _, preset := range []string{PresetDefault, PresetPaper} {
+			t.Run(name+"/"+preset, func(t *testing.T) {
+				out := t.TempDir()
+				succeed(t, Integrate(t.Context(), IntegrateOptions{Input: input, Out: out, Preset: preset}))
+				r := openIntegration(t, out)
+				if slices.ContainsFunc(slices.Concat(r.Embedding.Data, r.UMAP.Data), func(x float32) bool { return math.IsNaN(float64(x - x)) }) {
+					t.Error("a coordinate is not finite")
+				}
+				if clusters := r.Obs.Column(result.ClusterColumn).Levels; name == "identical cells" && len(clusters) > 1 {
+					t.Errorf("identical cells are in %d clusters", len(clusters))
+				}
+			})
+		}
+	}
+}
+
+func TestRerunKeepsUsersWork(t *testing.T) {
+	ctx, o := t.Context(), simulatedOptions(t, simulate.Layout(100, "rna"))
+	succeed(t, Integrate(ctx, o))
+	succeed(t, Integrate(ctx, o))
+	kept := filepath.Join(o.Out, "integrated.earlier-1.h5ad")
+	if _, err := os.Stat(kept); err == nil {
+		t.Fatal("an unchanged result was kept")
+	}
+	succeed(t, result.Update(ctx, o.Out, func(r *result.Result, edit *result.Edit) error {
+		edit.SetColumn(frame.Strings(result.NameColumn, frame.Category, slices.Repeat([]string{"my name"}, r.Obs.Len())))
+		return nil
+	}))
+	succeed(t, Integrate(ctx, o))
+	succeed(t, Integrate(ctx, o))
+	if text, err := os.ReadFile(kept); err != nil || !bytes.Contains(text, []byte("my name")) {
+		t.Errorf("the names were lost (%v)", err)
+	}
+}

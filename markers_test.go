@@ -1,0 +1,48 @@
+package scmosaic
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/scmosaic/scmosaic/internal/marker"
+	"github.com/scmosaic/scmosaic/internal/result"
+	"github.com/scmosaic/scmosaic/internal/simulate"
+	"github.com/scmosaic/scmosaic/internal/testenv"
+)
+
+func TestMarkersOfExtraMatrices(t *testing.T) {
+	o := simulatedOptions(t, simulate.Layout(300, "rna"))
+	succeed(t, Integrate(t.Context(), o))
+	r := openIntegration(t, o.Out)
+	table, clusters := "cell,FLAT,PLANTED\n", r.Obs.Column(result.ClusterColumn)
+	for cell, cluster := range slices.Backward(clusters.Codes) {
+		table += fmt.Sprintf("%s,-0.5,%g\n", r.Obs.Column("barcode").At(cell), 0.5-2*float64(min(cluster, 1)))
+	}
+	dir := t.TempDir()
+	succeed(t, os.WriteFile(filepath.Join(dir, "motifs.csv"), []byte(table), 0o666))
+	succeed(t, os.WriteFile(filepath.Join(dir, "extra.csv"), []byte("batch,modality,path,orientation\nbatch1,motif,motifs.csv,cells\n"), 0o666))
+	succeed(t, Markers(t.Context(), MarkersOptions{Result: o.Out, Extra: filepath.Join(dir, "extra.csv")}))
+	markers, err := r.Markers("")
+	succeed(t, err)
+	best := markers[slices.IndexFunc(markers, func(m marker.Marker) bool { return m.Modality == "motif" })]
+	if want := 2 - 2/float64(len(clusters.Levels)); best.Group != "0" || best.Feature != "PLANTED" || math.Abs(best.Score-want) > 1e-3 {
+		t.Errorf("got %+v, want a score of %v", best, want)
+	}
+}
+
+func TestCortexMarkers(t *testing.T) {
+	out := t.TempDir()
+	succeed(t, Integrate(t.Context(), IntegrateOptions{Input: Input{Path: testenv.Shared(t, "data/cortex-snare/snare.rna.h5ad")}, Out: out}))
+	succeed(t, Markers(t.Context(), MarkersOptions{Result: out, GroupBy: "cell_type", Top: 10}))
+	markers, err := openIntegration(t, out).Markers("cell_type")
+	succeed(t, err)
+	for group, gene := range map[string]string{"L6": "Foxp2", "Oligo": "Plp1", "Astro": "Slc1a2", "OPC": "Lhfpl3", "MGC": "Csf1r"} {
+		if !slices.ContainsFunc(markers, func(m marker.Marker) bool { return m.Group == group && m.Feature == gene }) {
+			t.Errorf("%s is not among the ten best markers of %s", gene, group)
+		}
+	}
+}
