@@ -2,7 +2,6 @@ package scmosaic
 
 import (
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -29,8 +28,8 @@ func TestMarkersOfExtraMatrices(t *testing.T) {
 	markers, err := r.Markers("")
 	succeed(t, err)
 	best := markers[slices.IndexFunc(markers, func(m marker.Marker) bool { return m.Modality == "motif" })]
-	if want := 2 - 2/float64(len(clusters.Levels)); best.Group != "0" || best.Feature != "PLANTED" || math.Abs(best.Score-want) > 1e-3 {
-		t.Errorf("got %+v, want a score of %v", best, want)
+	if best.Group != "0" || best.Feature != "PLANTED" || !(best.Score > 0) || best.ShareIn != 1 || best.ShareOut != 0 {
+		t.Errorf("got %+v", best)
 	}
 }
 

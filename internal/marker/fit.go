@@ -17,6 +17,9 @@ import (
 // with a cluster that fills a batch of sorted cells, plain means are compared.
 const batchRidge = 1
 
+// minVariance keeps scores finite when no feature varies.
+const minVariance = 1e-12
+
 // fit holds one modality's scores.
 type fit struct {
 	*totals
@@ -47,7 +50,31 @@ func newFit(modality *mosaic.Modality, t *totals) *fit {
 		system, f.cells[pattern] = f.design(features[pattern][0])
 		f.solve(system, f.cells[pattern], features[pattern])
 	})
+	f.standardise()
 	return f
+}
+
+// standardise divides each feature's scores by sqrt(its variance + the modality's mean variance).
+// Without that, abundant genes would lead every list; without the second term, stray counts would.
+func (f *fit) standardise() {
+	variance, seen := make([]float64, len(f.overall)), 0.0
+	for feature, all := range f.overall {
+		if n := floats.Sum(f.cells[f.pattern[feature]]); f.squares[feature] > 0 {
+			mean := float64(all.sum) / n
+			variance[feature] = max(f.squares[feature]/n-mean*mean, 0)
+			seen++
+		}
+	}
+	floor := floats.Sum(variance)/max(seen, 1) + minVariance
+	factors := make([]float32, len(variance))
+	for feature, v := range variance {
+		factors[feature] = float32(1 / math.Sqrt(v+floor))
+	}
+	parallel.For(f.scores.Rows, func(group int) {
+		for feature, scores := 0, f.scores.Row(group); feature < len(scores); feature++ {
+			scores[feature] *= factors[feature]
+		}
+	})
 }
 
 // findPatterns numbers the distinct sets of batches in which features were measured.
@@ -92,7 +119,7 @@ func (f *fit) solve(system *mat.SymDense, cells []float64, features []int32) {
 	if !factors.Factorize(system) {
 		panic("marker: the ridge keeps the design positive definite")
 	}
-	present := float64(floats.Count(func(n float64) bool { return n > 0 }, cells))
+	present := floats.Count(func(n float64) bool { return n > 0 }, cells)
 	for piece := range slices.Chunk(features, featuresPerPiece) {
 		effects := mat.NewDense(len(cells), len(piece), nil)
 		for group := range cells {
@@ -102,8 +129,8 @@ func (f *fit) solve(system *mat.SymDense, cells []float64, features []int32) {
 		}
 		_ = factors.SolveTo(effects, effects) // The only error is a warning about the condition number.
 		mean := make([]float64, len(piece))
-		for group := range cells {
-			floats.AddScaled(mean, 1/present, effects.RawRowView(group))
+		for group, n := range cells {
+			floats.AddScaled(mean, n/max(floats.Sum(cells), 1), effects.RawRowView(group))
 		}
 		for group, n := range cells {
 			scores := f.scores.Row(group)

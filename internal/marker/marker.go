@@ -6,8 +6,8 @@
 //	normalised value = effect of the group + effect of the batch
 //
 // to each feature, on the cells in which it was measured. A feature's scores are its
-// group effects, centred across groups. They follow from the sums for each group and
-// batch, so the counts are read once.
+// group effects, centred across the groups by their sizes and scaled by the feature's
+// spread. They follow from the sums for each group and batch, so the counts are read once.
 package marker
 
 import (
@@ -97,7 +97,7 @@ func (f *fit) best(group, n int) []int {
 		kept = kept[:min(n, len(kept))]
 	}
 	for feature, score := range scores {
-		if !(score > floor) || f.overall[feature] == (total{}) || f.modality.Control != nil && f.modality.Control[feature] {
+		if !(score > floor) || f.squares[feature] == 0 || f.modality.Control != nil && f.modality.Control[feature] {
 			continue
 		}
 		if kept = append(kept, feature); n > 0 && len(kept)/2 >= n {

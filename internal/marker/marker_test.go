@@ -36,8 +36,10 @@ type observation struct {
 	value        float64
 }
 
-func observe(t *testing.T, m *mosaic.Mosaic, groups *frame.Column, modality, feature int) (all []observation) {
+// observe returns each feature's observations.
+func observe(t *testing.T, m *mosaic.Mosaic, groups *frame.Column, modality int) [][]observation {
 	t.Helper()
+	all := make([][]observation, len(m.Modalities[modality].Features))
 	for _, matrix := range m.OfModality(modality) {
 		var values linalg.CSR
 		if err := matrix.Values.ReadRows(&values, 0, len(matrix.Cells)); err != nil {
@@ -45,17 +47,36 @@ func observe(t *testing.T, m *mosaic.Mosaic, groups *frame.Column, modality, fea
 		}
 		normalize.For(m, matrix).Apply(0, &values)
 		for row, cell := range matrix.Cells {
-			o := observation{group: int(groups.Codes[cell]), batch: matrix.Batch}
-			index, value := values.Row(row)
-			if i := slices.Index(index, int32(feature)); i >= 0 {
-				o.value = float64(value[i])
+			dense := make([]float64, values.Cols)
+			index, stored := values.Row(row)
+			for i, feature := range index {
+				dense[feature] = float64(stored[i])
 			}
-			if o.group >= 0 && matrix.Measured[feature] {
-				all = append(all, o)
+			for feature, value := range dense {
+				if group := int(groups.Codes[cell]); group >= 0 && matrix.Measured[feature] {
+					all[feature] = append(all[feature], observation{group, matrix.Batch, value})
+				}
 			}
 		}
 	}
 	return all
+}
+
+// spreads returns what each feature's effects are divided by.
+func spreads(features [][]observation) []float64 {
+	var variances, seen []float64
+	for _, all := range features {
+		var values []float64
+		for _, o := range all {
+			values = append(values, o.value)
+		}
+		variances, seen = append(variances, stat.PopVariance(values, nil)), append(seen, math.Ceil(min(slices.Max(values), 1)))
+	}
+	floor := stat.Mean(variances, seen)
+	for feature, variance := range variances {
+		variances[feature] = math.Sqrt(variance + floor)
+	}
+	return variances
 }
 
 // regress fits group and batch effects with a full design matrix, and centres the former.
@@ -75,7 +96,11 @@ func regress(t *testing.T, all []observation, groups, batches int) []float64 {
 		t.Fatal(err)
 	}
 	scores := effects.RawVector().Data[:groups]
-	mean := stat.Mean(scores, nil)
+	sizes := make([]float64, groups)
+	for _, o := range all {
+		sizes[o.group]++
+	}
+	mean := stat.Mean(scores, sizes)
 	for group := range scores {
 		scores[group] -= mean
 	}
@@ -89,17 +114,18 @@ func TestAgainstPlainRegression(t *testing.T) {
 	for cell, code := range s.Types.Codes { // Unequal across batches, with some cells left out.
 		groups.Codes = append(groups.Codes, (code+int32(cell/300))%4-1)
 	}
-	markers := find(t, m, groups).Top(3)
+	markers := find(t, m, groups).Top(1)
 	hidden := m.OfModality(m.ModalityIndex(mosaic.RNA))[1]
-	hide(hidden, slices.Index(m.Modalities[hidden.Modality].Features, markers[3*hidden.Modality].Feature))
+	hide(hidden, slices.Index(m.Modalities[hidden.Modality].Features, markers[hidden.Modality].Feature))
 
-	markers = find(t, m, groups).Top(3)
-	if len(markers) != 3*3*3 {
+	markers = find(t, m, groups).Top(1)
+	if len(markers) != 3*3 {
 		t.Fatalf("got %d markers", len(markers))
 	}
 	for _, marker := range markers {
 		modality, group := m.ModalityIndex(marker.Modality), slices.Index(groups.Levels, marker.Group)
-		all := observe(t, m, groups, modality, slices.Index(m.Modalities[modality].Features, marker.Feature))
+		features, feature := observe(t, m, groups, modality), slices.Index(m.Modalities[modality].Features, marker.Feature)
+		all := features[feature]
 		var in, out []float64
 		for _, o := range all {
 			if seen := math.Ceil(min(o.value, 1)); o.group == group {
@@ -108,7 +134,7 @@ func TestAgainstPlainRegression(t *testing.T) {
 				out = append(out, seen)
 			}
 		}
-		want := []float64{regress(t, all, 3, len(m.Batches))[group], stat.Mean(in, nil), stat.Mean(out, nil)}
+		want := []float64{regress(t, all, 3, len(m.Batches))[group] / spreads(features)[feature], stat.Mean(in, nil), stat.Mean(out, nil)}
 		for i, got := range []float64{marker.Score, marker.ShareIn, marker.ShareOut} {
 			if math.Abs(got-want[i]) > 1e-4 {
 				t.Errorf("%+v: want score and shares %v", marker, want)

@@ -29,6 +29,7 @@ func (t *total) add(other total) {
 type totals struct {
 	byGroup [][]total
 	overall []total
+	squares []float64 // of each feature's values
 	// contrast is groups x features: each group's sum, less what its cells' batch means would give.
 	contrast *linalg.Dense
 	batches  []batch
@@ -43,7 +44,10 @@ type batch struct {
 
 func sumModality(ctx context.Context, m *mosaic.Mosaic, modality int, groups *frame.Column, stage progress.Stage) (*totals, error) {
 	count, features := len(groups.Levels), len(m.Modalities[modality].Features)
-	t := &totals{byGroup: newTotals(count, features), overall: make([]total, features), contrast: linalg.NewDense(count, features)}
+	t := &totals{
+		byGroup: newTotals(count, features), overall: make([]total, features),
+		squares: make([]float64, features), contrast: linalg.NewDense(count, features),
+	}
 	inBatch := newTotals(count, features)
 	for _, matrix := range m.OfModality(modality) {
 		cells := make([]float64, count)
@@ -52,7 +56,7 @@ func sumModality(ctx context.Context, m *mosaic.Mosaic, modality int, groups *fr
 				for row := range block.Rows {
 					if group := groups.Codes[matrix.Cells[first+row]]; group >= 0 {
 						cells[group]++
-						addRow(inBatch[group], block, row)
+						addRow(inBatch[group], t.squares, block, row)
 					}
 				}
 				return nil
@@ -76,12 +80,13 @@ func newTotals(groups, features int) [][]total {
 	return rows
 }
 
-func addRow(into []total, block *linalg.CSR, row int) {
+func addRow(into []total, squares []float64, block *linalg.CSR, row int) {
 	features, values := block.Row(row)
 	values = values[:len(features)]
 	for i, feature := range features {
 		t := &into[feature]
 		t.sum += values[i]
+		squares[feature] += float64(values[i] * values[i])
 		if values[i] > 0 {
 			t.positive++
 		}
