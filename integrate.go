@@ -84,7 +84,8 @@ func Integrate(ctx context.Context, o IntegrateOptions) error {
 	if err != nil {
 		return err
 	}
-	fitted, err := job.fit(ctx, job.addQuality(ctx, measures))
+	job.addQuality(ctx, measures)
+	fitted, err := job.fit(ctx)
 	if err != nil {
 		return err
 	}
@@ -118,16 +119,25 @@ func forBatches[T any](ctx context.Context, name string, m *mosaic.Mosaic, run f
 	})
 }
 
-// addQuality puts the batches' measures in the table of cells, and returns which cells they flag.
-func (job *integration) addQuality(ctx context.Context, batches []*frame.Frame) []bool {
+// addQuality puts the batches' measures in the table of cells.
+func (job *integration) addQuality(ctx context.Context, batches []*frame.Frame) {
 	measures := quality.Join(batches)
 	for _, column := range measures.Columns {
 		job.mosaic.Cells.Set(column)
 	}
 	progress.Notef(ctx, "Flagged %s. They stay in the result, but do not steer the fit.", quality.Summary(measures))
-	return quality.Flagged(measures)
 }
 
-func (job *integration) fit(ctx context.Context, flagged []bool) (*model.Model, error) {
-	return model.Fit(ctx, job.mosaic, model.Options{Preset: job.options.Preset, Seed: job.options.Seed, Flagged: flagged})
+func (job *integration) modelOptions() model.Options {
+	return model.Options{Preset: job.options.Preset, Seed: job.options.Seed, Flagged: quality.Flagged(job.mosaic.Cells)}
+}
+
+func (job *integration) fit(ctx context.Context) (*model.Model, error) {
+	defer progress.Begin(ctx, "fit", 0).End()
+	return model.Fit(ctx, job.mosaic, job.modelOptions())
+}
+
+func (job *integration) embed(ctx context.Context, fitted *model.Model, projections []*linalg.Dense) (*model.Embedding, error) {
+	defer progress.Begin(ctx, "align", 0).End()
+	return fitted.Embed(ctx, job.mosaic, projections, job.modelOptions())
 }

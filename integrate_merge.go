@@ -25,7 +25,7 @@ const neighbourCount = 30
 // them out, and commits the result. Large arrays are written as soon as they are
 // known, so that they can be freed.
 func (job *integration) merge(ctx context.Context, fitted *model.Model, projections []*linalg.Dense) error {
-	embedding, err := fitted.Embed(ctx, job.mosaic, projections)
+	embedding, err := job.embed(ctx, fitted, projections)
 	if err != nil {
 		return err
 	}

@@ -107,20 +107,21 @@ func (s Shards) Summarise(ctx context.Context, batch int) error {
 	})
 }
 
-// gather gives a job the counts of all batches, linked into dir, and returns which cells are flagged.
-func gather(ctx context.Context, work *shard.Work, job *integration, dir string) (flagged []bool, err error) {
+// gather gives a job the counts of all batches, linked into dir, and their measures of quality.
+func gather(ctx context.Context, work *shard.Work, job *integration, dir string) (err error) {
 	if job.mosaic, err = work.Gather(ctx, dir); err != nil {
-		return nil, err
+		return err
 	}
 	measures := make([]*frame.Frame, len(work.Batches))
 	for batch := range measures {
 		data, err := anndata.Read(work.Path(shard.Summarise(batch), qualityFile))
 		if err != nil {
-			return nil, errors.Join(err, job.mosaic.Close())
+			return errors.Join(err, job.mosaic.Close())
 		}
 		measures[batch] = data.Obs
 	}
-	return job.addQuality(ctx, measures), nil
+	job.addQuality(ctx, measures)
+	return nil
 }
 
 // Fit fits the model to a sample of the cells of all batches.
@@ -130,11 +131,10 @@ func (s Shards) Fit(ctx context.Context) error {
 		return err
 	}
 	return work.Do(ctx, shard.Fit, job.recorder, func(out *safefile.Folder) error {
-		flagged, err := gather(ctx, work, job, out.Scratch())
-		if err != nil {
+		if err := gather(ctx, work, job, out.Scratch()); err != nil {
 			return err
 		}
-		fitted, err := job.fit(ctx, flagged)
+		fitted, err := job.fit(ctx)
 		if err := errors.Join(err, job.mosaic.Close()); err != nil {
 			return err
 		}
@@ -200,7 +200,7 @@ func (s Shards) Merge(ctx context.Context) error {
 		return err
 	}
 	defer job.out.Close()
-	if _, err := gather(ctx, work, job, job.out.Dir()); err != nil {
+	if err := gather(ctx, work, job, job.out.Dir()); err != nil {
 		return err
 	}
 	defer job.mosaic.Close()
