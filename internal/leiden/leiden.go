@@ -22,9 +22,6 @@ import (
 // DefaultResolution gives clusters about as broad as cell types.
 const DefaultResolution = 0.5
 
-// rounds is how often the algorithm runs, each time from the last result. It is scanpy's and igraph's choice.
-const rounds = 2
-
 // Cluster returns the cluster of each node of a symmetric graph with positive
 // weights, numbered by falling size. Every cluster is connected. A higher
 // resolution gives more clusters.
@@ -54,6 +51,7 @@ type search struct {
 	tally   *tally
 }
 
+// optimise runs the algorithm twice, as scanpy and igraph do, the second time from the result of the first.
 func optimise(ctx context.Context, net *network, resolution float64, seed uint64) ([]int32, error) {
 	labels := linalg.Sequence(net.Rows)
 	total := net.totalDegree()
@@ -61,8 +59,8 @@ func optimise(ctx context.Context, net *network, resolution float64, seed uint64
 		return labels, nil
 	}
 	s := search{resolution / total, rand.New(rand.NewPCG(seed, 0)), newTally(net.Rows)}
-	for range rounds {
-		if err := s.improve(ctx, net, labels); err != nil {
+	for _, start := range []mover{s.sweepNodes, s.moveNodes} {
+		if err := s.improve(ctx, net, labels, start); err != nil {
 			return nil, err
 		}
 	}
@@ -71,10 +69,10 @@ func optimise(ctx context.Context, net *network, resolution float64, seed uint64
 
 // improve runs the algorithm once, in place: it moves nodes between clusters, refines the
 // clusters into connected parts, and goes on with a smaller network whose nodes are the parts.
-func (s *search) improve(ctx context.Context, net *network, labels []int32) error {
+func (s *search) improve(ctx context.Context, net *network, labels []int32, move mover) error {
 	nodeOf, clusters := linalg.Sequence(net.Rows), slices.Clone(labels)
-	for {
-		if err := s.moveNodes(ctx, net, clusters); err != nil {
+	for ; ; move = s.moveNodes {
+		if err := move(ctx, net, clusters); err != nil {
 			return err
 		}
 		compact(clusters)

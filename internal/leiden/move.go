@@ -6,6 +6,24 @@ import "context"
 // rounding could move a node back and forth for ever.
 const minGain = 1e-6
 
+// mover improves clusters, in place, by moving single nodes.
+type mover func(ctx context.Context, net *network, clusters []int32) error
+
+// sweepNodes offers every node two moves. That is enough for a start: small
+// clusters merge much faster as wholes, at the next level, than node by node.
+func (s *search) sweepNodes(ctx context.Context, net *network, clusters []int32) error {
+	for range 2 {
+		compact(clusters)
+		p := newPartition(net, clusters)
+		for _, node := range s.visitingOrder(net.Rows) {
+			if best := s.bestCluster(p, node); best != clusters[node] {
+				p.move(node, best)
+			}
+		}
+	}
+	return ctx.Err()
+}
+
 // moveNodes moves nodes to the cluster that gains most, until none gains. After
 // the first sweep it visits only nodes that have seen a neighbour leave for another cluster.
 func (s *search) moveNodes(ctx context.Context, net *network, clusters []int32) error {
