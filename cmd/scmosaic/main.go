@@ -71,6 +71,9 @@ const (
 )
 
 func main() {
+	if os.Getenv("GOGC") == "" {
+		boundGarbage(struct{}{})
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // A second Ctrl-C kills at once.
 	os.Exit(run(ctx, os.Args[1:]))

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/alecthomas/kong"
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/scmosaic/scmosaic/internal/simulate"
@@ -51,7 +50,7 @@ func simulateStudy(ts *testscript.TestScript, _ bool, args []string) {
 
 func TestEveryCommandHasAnExample(t *testing.T) {
 	for _, command := range newParser(&globals{}).Model.Leaves(true) {
-		if command.Type == kong.CommandNode && !(strings.Contains(command.Detail, "Example") && strings.Contains(command.Detail, "scmosaic ")) {
+		if _, example, _ := strings.Cut(command.Detail, "Example"); !strings.Contains(example, "scmosaic ") {
 			t.Errorf("the help of %q has no example", command.FullPath())
 		}
 	}

@@ -167,7 +167,7 @@ func TestFindsPlantedMarkers(t *testing.T) {
 		if marker.Modality != mosaic.RNA {
 			continue
 		}
-		if !(marker.LogFoldChange > 1 && marker.ShareIn > marker.ShareOut) {
+		if strong := marker.LogFoldChange > 1 && marker.ShareIn > marker.ShareOut; !strong {
 			t.Errorf("weak best marker %+v", marker)
 		}
 		consistency = append(consistency, marker.Consistency)
