@@ -53,12 +53,12 @@ type search struct {
 
 // optimise runs the algorithm twice, as scanpy and igraph do, the second time from the result of the first.
 func optimise(ctx context.Context, net *network, resolution float64, seed uint64) ([]int32, error) {
-	labels := linalg.Sequence(net.Rows)
+	labels := linalg.Sequence(net.nodes)
 	total := net.totalDegree()
 	if total == 0 {
 		return labels, nil
 	}
-	s := search{resolution / total, rand.New(rand.NewPCG(seed, 0)), newTally(net.Rows)}
+	s := search{resolution / total, rand.New(rand.NewPCG(seed, 0)), newTally(net.nodes)}
 	for _, start := range []mover{s.sweepNodes, s.moveNodes} {
 		if err := s.improve(ctx, net, labels, start); err != nil {
 			return nil, err
@@ -70,7 +70,7 @@ func optimise(ctx context.Context, net *network, resolution float64, seed uint64
 // improve runs the algorithm once, in place: it moves nodes between clusters, refines the
 // clusters into connected parts, and goes on with a smaller network whose nodes are the parts.
 func (s *search) improve(ctx context.Context, net *network, labels []int32, move mover) error {
-	nodeOf, clusters := linalg.Sequence(net.Rows), slices.Clone(labels)
+	nodeOf, clusters := linalg.Sequence(net.nodes), slices.Clone(labels)
 	for ; ; move = s.moveNodes {
 		if err := move(ctx, net, clusters); err != nil {
 			return err
@@ -78,7 +78,7 @@ func (s *search) improve(ctx context.Context, net *network, labels []int32, move
 		compact(clusters)
 		parts := s.refine(net, clusters)
 		count := compact(parts)
-		if count == net.Rows { // Nothing is left to join, so each node is a cluster.
+		if count == net.nodes { // Nothing is left to join, so each node is a cluster.
 			copy(labels, nodeOf)
 			return nil
 		}
@@ -89,7 +89,7 @@ func (s *search) improve(ctx context.Context, net *network, labels []int32, move
 		for i, node := range nodeOf {
 			nodeOf[i] = parts[node]
 		}
-		net, clusters = net.aggregate(parts, count, s.tally), clusterOfPart
+		net, clusters = net.aggregate(parts, count), clusterOfPart
 	}
 }
 

@@ -15,7 +15,7 @@ func (s *search) sweepNodes(ctx context.Context, net *network, clusters []int32)
 	for range 2 {
 		compact(clusters)
 		p := newPartition(net, clusters)
-		for _, node := range s.visitingOrder(net.Rows) {
+		for _, node := range s.visitingOrder(net.nodes) {
 			if best := s.bestCluster(p, node); best != clusters[node] {
 				p.move(node, best)
 			}
@@ -28,8 +28,8 @@ func (s *search) sweepNodes(ctx context.Context, net *network, clusters []int32)
 // the first sweep it visits only nodes that have seen a neighbour leave for another cluster.
 func (s *search) moveNodes(ctx context.Context, net *network, clusters []int32) error {
 	p := newPartition(net, clusters)
-	settled := make([]bool, net.Rows)
-	order := s.visitingOrder(net.Rows)
+	settled := make([]bool, net.nodes)
+	order := s.visitingOrder(net.nodes)
 	for moved := true; moved; {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -46,7 +46,7 @@ func (s *search) moveNodes(ctx context.Context, net *network, clusters []int32) 
 			}
 			p.move(node, best)
 			moved = true
-			neighbours, _ := net.Row(int(node))
+			neighbours, _ := net.edges(node)
 			for _, neighbour := range neighbours {
 				same := clusters[neighbour] == best
 				settled[neighbour] = settled[neighbour] && same
@@ -85,7 +85,7 @@ type partition struct {
 }
 
 func newPartition(net *network, clusters []int32) *partition {
-	p := &partition{net: net, clusters: clusters, volume: net.volumes(clusters), size: make([]int32, net.Rows)}
+	p := &partition{net: net, clusters: clusters, volume: net.volumes(clusters), size: make([]int32, net.nodes)}
 	for _, cluster := range clusters {
 		p.size[cluster]++
 	}

@@ -2,19 +2,31 @@ package leiden
 
 import (
 	"math"
+	"slices"
 
 	"github.com/scmosaic/scmosaic/internal/linalg"
+	"github.com/scmosaic/scmosaic/internal/parallel"
 )
 
 // network is a graph whose nodes may stand for sets of cells. Edges within a
 // set are not stored, but still count in its degree.
 type network struct {
-	*linalg.CSR
+	nodes int
+	// blocks hold the edges of 1<<shift nodes each, so that they can be built apart and at their exact size.
+	blocks []linalg.CSR
+	shift  uint
 	degree []float64
 }
 
+const blockShift = 8
+
+// edges returns a node's neighbours and the weights that tie it to them.
+func (net *network) edges(node int32) ([]int32, []float32) {
+	return net.blocks[node>>net.shift].Row(int(node) & (1<<net.shift - 1))
+}
+
 func newNetwork(graph *linalg.CSR) *network {
-	net := &network{graph, make([]float64, graph.Rows)}
+	net := &network{graph.Rows, []linalg.CSR{*graph}, 31, make([]float64, graph.Rows)}
 	for node := range net.degree {
 		_, weights := graph.Row(node)
 		var sum float32
@@ -35,7 +47,7 @@ func (net *network) totalDegree() (total float64) {
 
 // volumes returns the sum of degrees for each label.
 func (net *network) volumes(labels []int32) []float64 {
-	volume := make([]float64, net.Rows)
+	volume := make([]float64, net.nodes)
 	for node, label := range labels {
 		volume[label] += net.degree[node]
 	}
@@ -43,21 +55,31 @@ func (net *network) volumes(labels []int32) []float64 {
 }
 
 // aggregate returns the network that has one node for each part.
-func (net *network) aggregate(parts []int32, count int, t *tally) *network {
-	small := &network{&linalg.CSR{}, net.volumes(parts)[:count]}
-	small.Reset(count)
-	for part, nodes := range linalg.Group(parts, count) {
-		for _, node := range nodes {
-			t.add(net, node, parts)
+func (net *network) aggregate(parts []int32, count int) *network {
+	small := &network{nodes: count, shift: blockShift, degree: slices.Clone(net.volumes(parts)[:count])}
+	small.blocks = make([]linalg.CSR, parallel.Count(count, 1<<blockShift))
+	members := linalg.Group(parts, count)
+	tallies, drafts := make([]*tally, parallel.Workers()), make([]linalg.CSR, parallel.Workers())
+	parallel.Ranges(count, 1<<blockShift, func(worker, lo, hi int) {
+		if tallies[worker] == nil {
+			tallies[worker] = newTally(count)
 		}
-		for _, other := range t.labels() {
-			if int(other) != part {
-				small.Add(other, t.weight[other])
+		t, draft := tallies[worker], &drafts[worker]
+		draft.Reset(count)
+		for part := lo; part < hi; part++ {
+			for _, node := range members[part] {
+				t.add(net, node, parts)
 			}
+			for _, other := range t.labels() {
+				if int(other) != part {
+					draft.Add(other, t.weight[other])
+				}
+			}
+			t.clear()
+			draft.EndRow()
 		}
-		t.clear()
-		small.EndRow()
-	}
+		small.blocks[lo>>blockShift] = linalg.CSR{Ptr: slices.Clone(draft.Ptr), Index: slices.Clone(draft.Index), Value: slices.Clone(draft.Value)}
+	})
 	return small
 }
 
@@ -75,7 +97,7 @@ func newTally(labels int) *tally {
 // add counts a node's edges to other nodes. Most of the time is spent here, so
 // a label is always noted and then kept if new, which needs no branch.
 func (t *tally) add(net *network, node int32, labels []int32) {
-	neighbours, weights := net.Row(int(node))
+	neighbours, weights := net.edges(node)
 	weights = weights[:len(neighbours)]
 	total, seen, count := t.weight, t.seen, t.count
 	for i, neighbour := range neighbours {

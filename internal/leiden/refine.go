@@ -14,10 +14,10 @@ const company = 4
 // if it still is when its turn comes, joins a part of its cluster that gains.
 // A part is named after its first node.
 func (s *search) refine(net *network, clusters []int32) []int32 {
-	parts, volume := linalg.Sequence(net.Rows), slices.Clone(net.degree)
-	joined := make([]bool, net.Rows)
+	parts, volume := linalg.Sequence(net.nodes), slices.Clone(net.degree)
+	joined := make([]bool, net.nodes)
 	t := s.tally
-	for _, node := range s.visitingOrder(net.Rows) {
+	for _, node := range s.visitingOrder(net.nodes) {
 		if joined[node] {
 			continue
 		}
