@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/scmosaic/scmosaic/internal/format/anndata"
 	"github.com/scmosaic/scmosaic/internal/frame"
 	"github.com/scmosaic/scmosaic/internal/result"
 	"github.com/scmosaic/scmosaic/internal/simulate"
@@ -169,4 +170,22 @@ func TestRerunKeepsUsersWork(t *testing.T) {
 	if text, err := os.ReadFile(kept); err != nil || !bytes.Contains(text, []byte("my name")) {
 		t.Errorf("the names were lost (%v)", err)
 	}
+}
+
+func TestCellsSavedOverByAnotherProgram(t *testing.T) {
+	ctx, o := t.Context(), simulatedOptions(t, simulate.Layout(100, "rna"))
+	succeed(t, Integrate(ctx, o))
+	path := filepath.Join(o.Out, result.CellsFile)
+	data, err := anndata.Read(path)
+	succeed(t, err)
+	data.Uns["mine"] = "kept"
+	succeed(t, anndata.Write(path, data))
+	_, err = Cluster(ctx, ClusterOptions{Result: o.Out})
+	succeed(t, err)
+	_, err = os.Stat(filepath.Join(o.Out, "integrated.earlier-1.h5ad"))
+	succeed(t, err)
+
+	slices.Reverse(data.Obs.Column("barcode").Codes)
+	succeed(t, anndata.Write(path, data))
+	expectRefusal(t, Markers(ctx, MarkersOptions{Result: o.Out}), "no longer has the cells")
 }
