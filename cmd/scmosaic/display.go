@@ -56,7 +56,7 @@ func (d *display) Begin(name string, total int) {
 
 func (d *display) addBar(name string, total int) *mpb.Bar {
 	if d.bars == nil {
-		d.bars = mpb.New(mpb.WithOutput(d.out), mpb.WithWidth(30), mpb.WithRefreshRate(100*time.Millisecond))
+		d.bars = mpb.New(mpb.WithOutput(d.out), mpb.WithWidth(30), mpb.WithAutoRefresh(), mpb.WithRefreshRate(100*time.Millisecond))
 	}
 	var style mpb.BarFillerBuilder = mpb.BarStyle()
 	if total == 0 {
