@@ -34,21 +34,54 @@ function locate(points: Point[]) {
   return { at: least(points, distance) ?? ([x, y] as Point), spread: median(points, distance) ?? 0 };
 }
 
-/** Puts labels on the screen, moved up or down so that none covers an earlier one, or all of what it names. */
-export function spreadLabels(labels: Label[], view: View) {
-  const placed: { text: string; at: Point; half: number }[] = [];
-  for (const { text, at, spread } of labels) {
-    const [anchor, y] = toScreen(view, at);
-    if (anchor < 0 || anchor > view.width || y < 0 || y > view.height) continue;
-    const half = textWidth(text, LABEL_SIZE) / 2 + 3;
-    const x = Math.min(Math.max(anchor, half), view.width - half);
-    const free = (offset: number) =>
-      placed.every(
-        (other) => Math.abs(other.at[0] - x) > half + other.half || Math.abs(other.at[1] - y - offset) > LABEL_SIZE,
+/** A label on the screen: the middle and half the width of its text, and the point that it names. */
+export interface Placed {
+  text: string;
+  at: Point;
+  half: number;
+  anchor: Point;
+}
+
+/** Puts labels on the screen so that none covers an earlier one, or a small thing that has a label. */
+export function spreadLabels(labels: Label[], view: View): Placed[] {
+  const inView = ([x, y]: Point, half = 0) => x >= half && x <= view.width - half && y >= 6 && y <= view.height - 6;
+  const wanted = labels
+    .map(({ text, at, spread }) => ({
+      text,
+      anchor: toScreen(view, at),
+      small: spread * view.zoom * view.height < LABEL_SIZE,
+    }))
+    .filter(({ anchor }) => inView(anchor));
+  const obstacles = wanted.filter(({ small }) => small).map(({ anchor }) => ({ at: anchor, half: 3 }));
+  const placed: Placed[] = [];
+  for (const { text, anchor, small } of wanted) {
+    const half = textWidth(text, LABEL_SIZE) * 0.54 + 2; // Bold is wider.
+    const clear = ([x, y]: Point) =>
+      obstacles.every(
+        (other) => Math.abs(other.at[0] - x) > half + other.half || Math.abs(other.at[1] - y) > LABEL_SIZE,
       );
-    const offsets = spread * view.zoom * view.height < LABEL_SIZE ? [-13, 13] : [0, 15, -15, 30, -30];
-    const offset = offsets.find(free);
-    if (offset !== undefined) placed.push({ text, at: [x, y + offset], half });
+    const at = [...(small ? [] : [anchor]), ...placesAround(anchor, half)].find((at) => inView(at, half) && clear(at));
+    if (!at) continue;
+    placed.push({ text, at, half, anchor });
+    obstacles.push({ at, half });
   }
   return placed;
+}
+
+/** Places for a text near a point, the nearest first. */
+function placesAround([x, y]: Point, half: number): Point[] {
+  return [0, 14, 28, 42].flatMap((gap) => {
+    const [dx, dy] = [half + 6 + gap, LABEL_SIZE + 1 + gap];
+    const offsets = [
+      [0, -dy],
+      [0, dy],
+      [dx, 0],
+      [-dx, 0],
+      [dx, -dy],
+      [-dx, -dy],
+      [dx, dy],
+      [-dx, dy],
+    ];
+    return offsets.map((offset): Point => [x + offset[0], y + offset[1]]);
+  });
 }

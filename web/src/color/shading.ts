@@ -29,7 +29,7 @@ export function shade(variable: Variable, mask?: Uint8Array): Shading {
     else shades[i] = 1 + Math.min(Math.max(Math.round((values[i] - low) * scale), 0), RAMP_STEPS - 1);
   }
   const colors =
-    levels?.map((_, i) => categoryColor(i)) ?? range(RAMP_STEPS).map((i) => pointRamp(i / (RAMP_STEPS - 1)));
+    levels?.map((name, i) => categoryColor(i, name)) ?? range(RAMP_STEPS).map((i) => pointRamp(i / (RAMP_STEPS - 1)));
   return { variable, shades, colors: [ABSENT, ...colors], domain: [low, high], gaps };
 }
 

@@ -1,8 +1,6 @@
 import { range } from "d3-array";
 import { useMemo, useRef, useState } from "preact/hooks";
-import { fit, makeCloud, type Point, toScreen } from "../cloud/geometry";
-import { spreadLabels } from "../cloud/labels";
-import { INK } from "../color/colors";
+import { fit, makeCloud, type Point } from "../cloud/geometry";
 import { shade } from "../color/shading";
 import type { JointPlot, Server } from "../data/server";
 import type { Choice, Study } from "../data/study";
@@ -86,17 +84,16 @@ async function draw(plot: JointPlot, study: Study, axes?: number[]): Promise<Dra
   const places = plot.features.map(({ x, y }): Point => [x, y]);
   const cloud = makeCloud(x, y, places);
   const [view, shading] = [fit(cloud, 900, 620), shade(groups)];
-  const all = plot.features.map(({ name }, i) => ({ text: shorten(name, 26), at: cloud.place(places[i]), spread: 0 }));
-  const fitting = new Set(spreadLabels(all, view).map(({ text }) => text));
-  const labels = all.filter(({ text }) => fitting.has(text));
+  const labels = plot.features.map(({ name }, i) => ({
+    text: shorten(name, 26),
+    at: cloud.place(places[i]),
+    spread: 0,
+  }));
   return (resolution) => (
     <CellMap {...{ cloud, shading, view, resolution }}>
       <rect width={view.width} height={view.height} fill="#fff" opacity={0.4} />
       <CornerAxes view={view} names={axes?.map((axis) => `Axis ${axis + 1}`)} />
-      <Labels labels={labels} view={view} />
-      {labels.map(({ at }) => (
-        <path d={`M${toScreen(view, at).join()}m0 -4.5l4.5 4.5l-4.5 4.5l-4.5 -4.5z`} fill={INK} stroke="#fff" />
-      ))}
+      <Labels labels={labels} view={view} marked />
     </CellMap>
   );
 }

@@ -35,7 +35,7 @@ export function Bars({ title, names, values, full = 0 }: Props) {
               y={row * STEP + 2}
               width={Math.abs(x(value) - x(0))}
               height={STEP - 4}
-              fill={categoryColor(row)}
+              fill={categoryColor(row, names[row])}
             >
               <title>{`${names[row]}: ${number(value)}`}</title>
             </rect>

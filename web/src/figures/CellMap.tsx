@@ -2,7 +2,7 @@
 import { greatest, range } from "d3-array";
 import type { ComponentChildren } from "preact";
 import { type Cloud, fit, type View } from "../cloud/geometry";
-import { type Label, LABEL_SIZE, spreadLabels } from "../cloud/labels";
+import { type Label, LABEL_SIZE, type Placed, spreadLabels } from "../cloud/labels";
 import { rasterize } from "../cloud/raster";
 import { ABSENT, categoryColor, INK, MUTED, pointRamp } from "../color/colors";
 import type { Shading } from "../color/shading";
@@ -105,7 +105,7 @@ export function SplitMap({
 
 export function shadingKey({ variable: { title, levels, unit }, domain, gaps }: Shading, room: number) {
   if (levels) {
-    const swatches = levels.slice(0, LONGEST_KEY).map((name, level) => ({ name, color: categoryColor(level) }));
+    const swatches = levels.slice(0, LONGEST_KEY).map((name, level) => ({ name, color: categoryColor(level, name) }));
     return swatchKey(title, gaps ? [...swatches, { name: "no value", color: ABSENT }] : swatches, room);
   }
   const node = (
@@ -130,21 +130,33 @@ export function shadingKey({ variable: { title, levels, unit }, domain, gaps }: 
 }
 
 /** Labels with a white halo, drawn as two texts since not every drawing program knows paint-order. */
-export function Labels({ labels, view }: { labels: Label[]; view: View }) {
+export function Labels({ labels, view, marked }: { labels: Label[]; view: View; marked?: boolean }) {
+  const placed = spreadLabels(labels, view);
   const texts = () =>
-    spreadLabels(labels, view).map(({ text, at }) => (
+    placed.map(({ text, at }) => (
       <text x={at[0]} y={at[1] + 4}>
         {text}
       </text>
     ));
+  const diamonds = placed.map(({ anchor }) => `M${anchor.join()}m0 -4.5l4.5 4.5l-4.5 4.5l-4.5 -4.5z`);
   return (
     <g text-anchor="middle" font-size={LABEL_SIZE} font-weight="bold" fill={INK}>
+      <path d={placed.map(leader).join("")} stroke={INK} stroke-width={0.6} />
       <g stroke="#fff" stroke-width={4} stroke-linejoin="round" opacity={0.9} aria-hidden="true">
         {texts()}
       </g>
       {texts()}
+      {marked && <path d={diamonds.join("")} stroke="#fff" />}
     </g>
   );
+}
+
+/** A line from the edge of a label that had to move far to the point that it names. */
+function leader({ at, half, anchor }: Placed): string {
+  const edge = [half, LABEL_SIZE / 2].map((reach, axis) =>
+    Math.min(Math.max(anchor[axis], at[axis] - reach), at[axis] + reach),
+  );
+  return Math.hypot(edge[0] - anchor[0], edge[1] - anchor[1]) > 9 ? `M${anchor.join()}L${edge.join()}` : "";
 }
 
 /** Two short arrows in the corner, for axes whose units mean nothing. */

@@ -10,7 +10,7 @@ const WIDTH = 620;
 export function Stacks({ rows, parts, counts }: { rows: Category; parts: Category; counts: number[][] }) {
   const step = rows.levels.length > 8 ? 19 : 32;
   const [left, height] = [widest(rows.levels) + 14, rows.levels.length * step];
-  const swatches = parts.levels.map((name, level) => ({ name, color: categoryColor(level) }));
+  const swatches = parts.levels.map((name, level) => ({ name, color: categoryColor(level, name) }));
   const key = swatchKey(parts.name, swatches, height + 44);
   const keyLeft = left + WIDTH + 104;
   return (
@@ -33,7 +33,7 @@ export function Stacks({ rows, parts, counts }: { rows: Category; parts: Categor
                       y={2}
                       width={(cells / total) * WIDTH}
                       height={step - 4}
-                      fill={categoryColor(j)}
+                      fill={swatches[j].color}
                       stroke="#fff"
                       stroke-width={0.6}
                     >

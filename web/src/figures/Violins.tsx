@@ -26,7 +26,7 @@ export function Violins({ groups, measures }: { groups: Variable; measures: Vari
       {measures.map((measure, i) => (
         <g transform={move(left + (i % perLine) * (WIDTH + GAP), 4 + Math.floor(i / perLine) * lineHeight)}>
           {i % perLine === 0 && <RowNames names={names} step={step} />}
-          <Panel title={measure.title} samples={splitSorted(measure, groups)} step={step} />
+          <Panel names={names} title={measure.title} samples={splitSorted(measure, groups)} step={step} />
         </g>
       ))}
     </Sheet>
@@ -46,7 +46,17 @@ function splitSorted({ values }: Variable, groups: Variable): Float32Array[] {
   return samples.map((sample) => Float32Array.from(sample).sort());
 }
 
-function Panel({ title, samples, step }: { title: string; samples: Float32Array[]; step: number }) {
+function Panel({
+  title,
+  names,
+  samples,
+  step,
+}: {
+  title: string;
+  names: string[];
+  samples: Float32Array[];
+  step: number;
+}) {
   const [low = 0, high = 1] = extent(samples.flatMap((sample) => [sample[0], sample[sample.length - 1]]));
   const logarithmic = low >= 0 && high > 200 && high > 8 * low;
   const warp = logarithmic ? (value: number) => Math.log10(Math.max(value, 1)) : (value: number) => value;
@@ -61,7 +71,7 @@ function Panel({ title, samples, step }: { title: string; samples: Float32Array[
       {samples.map((sample, row) => (
         <g transform={move(0, (row + 0.5) * step)}>
           {sample.length > 0 ? (
-            <Violin sample={sample} x={x} height={step - 4} color={categoryColor(row)} />
+            <Violin sample={sample} x={x} height={step - 4} color={categoryColor(row, names[row])} />
           ) : (
             <text x={WIDTH / 2} y={-3} text-anchor="middle" font-size={10} fill={MUTED}>
               no values

@@ -28,7 +28,7 @@ export function Legend({ shading, chosen, onChoose }: Props) {
       <h3>{title}</h3>
       {levels.slice(0, LONGEST_KEY).map((name, level) => (
         <button aria-pressed={chosen.includes(level)} title={name} onClick={() => toggle(level)}>
-          <i style={{ background: categoryColor(level) }} />
+          <i style={{ background: categoryColor(level, name) }} />
           <span>{name}</span>
           <small>{count(counts?.[level] ?? 0)}</small>
         </button>
