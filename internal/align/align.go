@@ -1,0 +1,188 @@
+// Package align removes batch effects from an embedding, on shared cell states only.
+//
+// Cells are spread over soft clusters, as in Harmony (Korsunsky et al. 2019,
+// doi:10.1038/s41592-019-0619-0). First each batch moves as a whole, guided by
+// the states that it shares with the rest, while directions in which states
+// still differ between batches are damped. Then each state of each batch gets a
+// small shift of its own. A state that one batch alone has guides nothing and
+// is not moved, and no cell is ever drawn towards the centre of a cluster.
+package align
+
+import (
+	"context"
+	"math"
+
+	"github.com/scmosaic/scmosaic/internal/linalg"
+)
+
+const (
+	stateCount    int     = 48
+	cellsPerState int     = 20
+	stateWidth    float32 = 0.1
+	wholeRounds   int     = 6
+	localRounds   int     = 4
+	// Nudges are the power with which a batch's cells are steered to states that have few of them.
+	wholeNudge float32 = 0.3
+	localNudge float32 = 0.3
+	// damping is how strongly batch differences that no translation removes are played down.
+	damping float32 = 0.5
+	// ridge shrinks a state's shift, in units of the cells that the batch would have there if all were mixed.
+	ridge float32 = 0.2
+	// fewCells is the size at which a batch moves only half way: a few cells say little about their batch.
+	fewCells float32 = 5
+)
+
+// Piece is some of the points of one batch.
+type Piece struct {
+	Batch  int
+	Points *linalg.Dense
+}
+
+// Correction is a fitted alignment. It maps each point on its own, so it can be fitted on a sample.
+type Correction struct {
+	// A point first becomes (point + Shifts[batch]) · Filter.
+	Shifts *linalg.Dense `h5:"shifts"`
+	Filter *linalg.Dense `h5:"filter"`
+	Rounds []Round       `h5:"rounds"`
+}
+
+// Round is one pass of shifts by state. Each replaces the last, which only serves to place the points in states.
+type Round struct {
+	States States `h5:"states"`
+	// Priors is batches x states, in logarithms.
+	Priors *linalg.Dense `h5:"priors"`
+	// Shifts has a row for each state, batch after batch.
+	Shifts *linalg.Dense `h5:"shifts"`
+	// Targets and Shares are where each state's cells end up, and what part of all cells they are.
+	Targets *linalg.Dense `h5:"targets"`
+	Shares  []float32     `h5:"shares"`
+}
+
+func (r *Round) shiftsOf(batch int) *linalg.Dense {
+	return r.Shifts.Slice(batch*len(r.Shares), (batch+1)*len(r.Shares))
+}
+
+// Fit learns the correction of pieces whose batches are numbered below batches. It leaves them unchanged.
+func Fit(ctx context.Context, pieces []Piece, batches int, seed uint64) (*Correction, error) {
+	f := newFit(pieces, batches)
+	all := f.stacked()
+	f.states = FindStates(all, min(stateCount, all.Rows/cellsPerState), stateWidth, seed)
+	f.priors = linalg.NewDense(batches, f.states.Centres.Rows)
+	scatter := linalg.Cross(all, all)
+	for round := range wholeRounds + localRounds {
+		c, err := f.census(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if round < wholeRounds {
+			f.moveBatches(c, scatter)
+			f.nudge(c, wholeNudge)
+		} else {
+			f.moveStates(c)
+			f.nudge(c, localNudge)
+		}
+		f.states.Centres = c.directions.Unit()
+	}
+	return f.Correction, nil
+}
+
+// Apply returns the corrected points of one batch.
+func (c *Correction) Apply(batch int, points *linalg.Dense) *linalg.Dense {
+	moved := c.moved(batch, points)
+	corrected := moved
+	for i := range c.Rounds {
+		round := &c.Rounds[i]
+		shares := round.States.Memberships(corrected.Unit(), round.Priors.Row(batch))
+		corrected = linalg.Product(shares, round.shiftsOf(batch)).AddScaled(1, moved)
+	}
+	return corrected
+}
+
+func (c *Correction) moved(batch int, points *linalg.Dense) *linalg.Dense {
+	return linalg.Product(points.Clone().Shift(1, c.Shifts.Row(batch)), c.Filter)
+}
+
+// moveBatches translates each batch towards the rest, weighting a state by the
+// smaller of its shares in the two, and refits the filter to what differences remain.
+func (f *fit) moveBatches(c *census, scatter *linalg.Dense) {
+	width := scatter.Cols
+	within, between := scatter.Clone(), linalg.NewDense(width, width)
+	means, pooled := make([]*linalg.Dense, len(f.sizes)), linalg.NewDense(len(c.totals), width)
+	for batch, sums := range c.sums {
+		means[batch] = c.means(batch)
+		within.AddScaled(-1, linalg.Cross(sums, means[batch]))
+		pooled.AddScaled(1, means[batch].Shift(1, f.Shifts.Row(batch)).Clone().ScaleRows(c.counts.Row(batch)))
+	}
+	for batch, size := range f.sizes {
+		gaps, weights := linalg.NewDense(pooled.Rows, width), make([]float32, pooled.Rows)
+		for k, own := range c.counts.Row(batch) {
+			// Below this, the others' count is lost in the rounding of the total.
+			if others := c.totals[k] - own; others > 1e-4*own && own > 0 {
+				weights[k] = min(own/size, others/(f.cells-size))
+				linalg.Axpy(1/others, pooled.Row(k), gaps.Row(k))
+				linalg.Axpy(-c.totals[k]/others, means[batch].Row(k), gaps.Row(k))
+			}
+		}
+		step := weightedMean(gaps, weights)
+		linalg.Axpy((f.cells-size)/f.cells*size/(size+fewCells), step, f.Shifts.Row(batch))
+		gaps.Shift(-1, step)
+		between.AddScaled(size, linalg.Cross(gaps.Clone().ScaleRows(weights), gaps))
+	}
+	within.AddDiagonal(1e-4 * scatter.Trace() / float32(width))
+	whiten := linalg.Power(within, -0.5)
+	damp := linalg.Apply(linalg.Product(whiten, between, whiten), func(ratio float32) float32 {
+		return linalg.Pow(1+damping*ratio*ratio, -0.5)
+	})
+	f.Filter = linalg.Product(whiten, damp, within, whiten)
+}
+
+// weightedMean scales weights to a sum of 1, unless all are zero, and returns the mean row.
+func weightedMean(rows *linalg.Dense, weights []float32) []float32 {
+	if sum := linalg.Sum(weights); sum > 1e-30 {
+		linalg.Scale(1/sum, weights)
+	}
+	return linalg.Product(linalg.RowVector(weights), rows).Data
+}
+
+// moveStates adds a round: for each state, the ridge regression of its cells on their batch.
+func (f *fit) moveStates(c *census) {
+	count := len(c.totals)
+	round := Round{States: f.states, Priors: f.priors.Clone(), Targets: linalg.NewDense(count, f.Filter.Cols)}
+	round.Shares = linalg.RowVector(c.totals).Clone().Scale(1 / f.cells).Data
+	pull := make([]float32, count)
+	for batch := range f.sizes {
+		means := f.moved(batch, c.means(batch))
+		for k, own := range c.counts.Row(batch) {
+			penalty := f.penalty(batch, round.Shares[k])
+			weight := own * penalty / (own + penalty)
+			linalg.Axpy(weight, means.Row(k), round.Targets.Row(k))
+			pull[k] += weight
+		}
+	}
+	round.Targets.ScaleRows(reciprocals(pull))
+	f.addRound(c, round)
+}
+
+func (f *fit) penalty(batch int, share float32) float32 { return ridge*f.sizes[batch]*share + 1 }
+
+// addRound completes a round with the shifts that take each batch towards its targets.
+func (f *fit) addRound(c *census, round Round) {
+	round.Shifts = linalg.NewDense(len(f.sizes)*len(round.Shares), f.Filter.Cols)
+	for batch := range f.sizes {
+		shifts := round.shiftsOf(batch).AddScaled(1, round.Targets).AddScaled(-1, f.moved(batch, c.means(batch)))
+		for k, own := range c.counts.Row(batch) {
+			linalg.Scale(own/(own+f.penalty(batch, round.Shares[k])), shifts.Row(k))
+		}
+	}
+	f.Rounds = append(f.Rounds, round)
+}
+
+// nudge lowers a batch's prior for states in which it is over-represented.
+func (f *fit) nudge(c *census, power float32) {
+	for batch, size := range f.sizes {
+		for k, own := range c.counts.Row(batch) {
+			expected := c.totals[k]*size/f.cells + 1
+			f.priors.Row(batch)[k] = power * float32(math.Log(float64(expected/(expected+own))))
+		}
+	}
+}

@@ -1,0 +1,96 @@
+package align
+
+import (
+	"context"
+
+	"github.com/scmosaic/scmosaic/internal/linalg"
+	"github.com/scmosaic/scmosaic/internal/parallel"
+)
+
+// fit is a correction in the making.
+type fit struct {
+	*Correction
+	pieces []Piece
+	// shares holds each piece's memberships from the latest census.
+	shares []*linalg.Dense
+	sizes  []float32 // by batch
+	cells  float32
+	states States
+	priors *linalg.Dense
+}
+
+func newFit(pieces []Piece, batches int) *fit {
+	width := pieces[0].Points.Cols
+	f := &fit{
+		Correction: &Correction{Shifts: linalg.NewDense(batches, width), Filter: linalg.Identity(width)},
+		pieces:     pieces, shares: make([]*linalg.Dense, len(pieces)), sizes: make([]float32, batches),
+	}
+	for _, piece := range pieces {
+		f.sizes[piece.Batch] += float32(piece.Points.Rows)
+		f.cells += float32(piece.Points.Rows)
+	}
+	return f
+}
+
+func (f *fit) stacked() *linalg.Dense {
+	parts := make([]*linalg.Dense, len(f.pieces))
+	for i, piece := range f.pieces {
+		parts[i] = piece.Points
+	}
+	return linalg.Stack(parts...)
+}
+
+// census counts the cells of each batch in each state.
+type census struct {
+	counts *linalg.Dense   // batches x states
+	totals []float32       // by state
+	sums   []*linalg.Dense // of the uncorrected points, by batch and state
+	// directions sums the corrected points at unit length, by state.
+	directions *linalg.Dense
+}
+
+// census places the points, as corrected so far, in the current states.
+func (f *fit) census(ctx context.Context) (*census, error) {
+	count, width := f.states.Centres.Rows, f.Filter.Cols
+	c := &census{linalg.NewDense(len(f.sizes), count), make([]float32, count), nil, linalg.NewDense(count, width)}
+	for range f.sizes {
+		c.sums = append(c.sums, linalg.NewDense(count, width))
+	}
+	type tally struct{ counts, sums, directions *linalg.Dense }
+	tallies := make([]tally, len(f.pieces))
+	err := parallel.Try(ctx, len(f.pieces), func(_, i int) error {
+		batch, points := f.pieces[i].Batch, f.pieces[i].Points
+		unit := f.moved(batch, points)
+		if len(f.Rounds) > 0 {
+			unit.AddScaled(1, linalg.Product(f.shares[i], f.Rounds[len(f.Rounds)-1].shiftsOf(batch)))
+		}
+		linalg.NormalizeRows(unit)
+		shares := f.states.Memberships(unit, f.priors.Row(batch))
+		counts := linalg.RowVector(shares.Mean()).Scale(float32(points.Rows))
+		f.shares[i], tallies[i] = shares, tally{counts, linalg.Cross(shares, points), linalg.Cross(shares, unit)}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	for i, t := range tallies {
+		linalg.Axpy(1, t.counts.Data, c.counts.Row(f.pieces[i].Batch))
+		linalg.Axpy(1, t.counts.Data, c.totals)
+		c.sums[f.pieces[i].Batch].AddScaled(1, t.sums)
+		c.directions.AddScaled(1, t.directions)
+	}
+	return c, nil
+}
+
+// means returns the mean uncorrected point of a batch in each state.
+func (c *census) means(batch int) *linalg.Dense {
+	return c.sums[batch].Clone().ScaleRows(reciprocals(c.counts.Row(batch)))
+}
+
+func reciprocals(counts []float32) []float32 {
+	inverse := make([]float32, len(counts))
+	for i, count := range counts {
+		inverse[i] = 1 / (count + 1e-20)
+	}
+	return inverse
+}

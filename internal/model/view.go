@@ -1,0 +1,248 @@
+package model
+
+import (
+	"context"
+	"slices"
+
+	"github.com/scmosaic/scmosaic/internal/align"
+	"github.com/scmosaic/scmosaic/internal/factor"
+	"github.com/scmosaic/scmosaic/internal/fault"
+	"github.com/scmosaic/scmosaic/internal/linalg"
+	"github.com/scmosaic/scmosaic/internal/mosaic"
+	"github.com/scmosaic/scmosaic/internal/normalize"
+	"github.com/scmosaic/scmosaic/internal/parallel"
+)
+
+const (
+	// A modality is fitted on baseCells and a tenth of the study, with at most maxEntries non-zeros (8 bytes each).
+	baseCells  int = 20_000
+	maxEntries int = 48 << 20
+	sweeps     int = 12
+	// prior is the noise of a feature, in units of the mean variance of features.
+	prior float32 = 1
+	// Floors soften the scaling of features; see softScales.
+	scaleFloor     float32 = 2
+	peakScaleFloor float32 = 0.3
+	// Each factor is scaled by (1 - noiseShare·noise/variance)^denoising / variance^(whitening/2).
+	noiseShare float32 = 0.9
+	denoising  float32 = 0.5
+	whitening  float32 = 0.4
+	noiseEdge  float32 = 1.3
+	// gainCells is the size at which a batch's gain is taken half from its own variance.
+	gainCells float32 = 20
+)
+
+// View is the factorisation of one modality.
+type View struct {
+	Modality string `h5:"modality"`
+	// Depth is the one that cells are normalised to.
+	Depth float32 `h5:"depth"`
+	// Features gives the modality's column of each feature in the fit, and Names its name.
+	Features []int32  `h5:"features"`
+	Names    []string `h5:"names"`
+	// Normalised values are multiplied by Scales. Means and Variances describe the products.
+	Scales    []float32 `h5:"scales"`
+	Means     []float32 `h5:"means"`
+	Variances []float32 `h5:"variances"`
+	// Loadings is features x factors. Its columns are orthogonal, and Strengths holds their squared lengths.
+	Loadings  *linalg.Dense `h5:"loadings"`
+	Strengths []float32     `h5:"strengths"`
+	// Weights turn cell factors into scores, between which distances are measured.
+	Weights []float32 `h5:"weights"`
+	// Residual is the mean squared residual of the fit.
+	Residual float32 `h5:"residual"`
+	// Overfit is the variance that each factor owes to the cells of the fit explaining themselves.
+	Overfit float32 `h5:"overfit"`
+	// Samples has an entry for each batch with this modality.
+	Samples []Sample `h5:"samples"`
+	// Guide is nil unless links tie this modality to another.
+	Guide *Guide `h5:"guide"`
+	// Alignment is set by [Model.Embed], if the modality has several batches.
+	Alignment *align.Correction `h5:"alignment"`
+}
+
+// Sample is one batch's part in a [View].
+type Sample struct {
+	Batch string `h5:"batch"`
+	// Rows are those of the batch's matrix that were fitted.
+	Rows []int32 `h5:"rows"`
+	// Gain brings the batch's scaled features to a mean variance of 1.
+	Gain float32 `h5:"gain"`
+}
+
+// fitView returns nil for a modality with no feature to fit.
+func fitView(ctx context.Context, m *mosaic.Mosaic, modality int, preferred []bool, options Options) (*View, error) {
+	v := &View{Modality: m.Modalities[modality].Name, Depth: normalize.TypicalDepth(m, modality)}
+	matrices := m.OfModality(modality)
+	cells := make([][]int32, len(matrices))
+	for i, matrix := range matrices {
+		cells[i] = unflagged(matrix.Cells, options.Flagged)
+	}
+	cells = share(cells, baseCells+m.Len()/10, options.Seed)
+	all, err := v.measureCells(ctx, m, modality, cells)
+	if err != nil {
+		return nil, err
+	}
+	if v.Features = selectFeatures(&m.Modalities[modality], all, preferred); len(v.Features) == 0 {
+		return nil, nil
+	}
+	v.Names = pick(m.Modalities[modality].Features, v.Features)
+	if entries := v.entries(all); entries > maxEntries {
+		cells = share(cells, len(slices.Concat(cells...))*maxEntries/entries, options.Seed)
+		if all, err = v.measureCells(ctx, m, modality, cells); err != nil {
+			return nil, err
+		}
+	}
+	if err := v.standardise(all); err != nil {
+		return nil, err
+	}
+
+	problem := factor.Problem{Factors: factor.Rank, Prior: prior, Sweeps: sweeps, Seed: options.Seed}
+	for i, matrix := range matrices {
+		sample := Sample{m.Batches[matrix.Batch].Name, positions(cells[i], matrix.Cells), v.gain(all[i])}
+		block, err := v.load(ctx, m, all[i], sample.Gain)
+		if err != nil {
+			return nil, err
+		}
+		v.Samples, problem.Groups = append(v.Samples, sample), append(problem.Groups, []*factor.Block{block})
+	}
+	loadings, err := factor.Solve(ctx, problem)
+	if err != nil {
+		return nil, err
+	}
+	v.weigh(loadings[0], len(slices.Concat(cells...)))
+	return v, nil
+}
+
+func (v *View) measureCells(ctx context.Context, m *mosaic.Mosaic, modality int, cells [][]int32) ([]moments, error) {
+	matrices := m.Take(slices.Concat(cells...)).OfModality(modality)
+	all := make([]moments, len(matrices))
+	return all, parallel.Try(ctx, len(matrices), func(_, i int) (err error) {
+		all[i], err = measure(ctx, matrices[i], normalize.To(m, matrices[i], v.Depth))
+		return err
+	})
+}
+
+func (v *View) entries(all []moments) (total int) {
+	for _, m := range all {
+		for _, feature := range v.Features {
+			total += int(m.entries[feature])
+		}
+	}
+	return total
+}
+
+// standardise sets each feature's scale from its variance within batches, and its mean over all cells.
+func (v *View) standardise(all []moments) error {
+	v.Means, v.Variances = make([]float32, len(v.Features)), make([]float32, len(v.Features))
+	for i, feature := range v.Features {
+		var cells float32
+		for _, m := range all {
+			if n := float32(len(m.matrix.Cells)); m.matrix.Measured[feature] {
+				cells, v.Means[i], v.Variances[i] = cells+n, v.Means[i]+n*m.mean[feature], v.Variances[i]+n*m.variance[feature]
+			}
+		}
+		v.Means[i], v.Variances[i] = v.Means[i]/cells, v.Variances[i]/cells
+		if !(v.Means[i]*v.Means[i]+v.Variances[i] < 1e24) {
+			return fault.Inputf("the %s values of %q are too large to be counts or their logarithms", v.Modality, v.Names[i])
+		}
+	}
+	floor := scaleFloor
+	if v.Modality == mosaic.ATAC {
+		floor = peakScaleFloor
+	}
+	v.Scales = softScales(v.Variances, floor)
+	linalg.RowVector(v.Variances).ScaleColumns(v.Scales).ScaleColumns(v.Scales)
+	if mean := linalg.Sum(v.Variances) / float32(len(v.Features)); mean > 0 {
+		linalg.Scale(1/mean, v.Variances)
+		linalg.Scale(linalg.Pow(mean, -0.5), v.Scales)
+	}
+	linalg.RowVector(v.Means).ScaleColumns(v.Scales)
+	return nil
+}
+
+// gain evens out the contrast of batches, which differs with depth and technology.
+func (v *View) gain(m moments) float32 {
+	var own, usual float32
+	for i, feature := range v.Features {
+		if m.matrix.Measured[feature] {
+			own, usual = own+m.variance[feature]*v.Scales[i]*v.Scales[i], usual+v.Variances[i]
+		}
+	}
+	if usual == 0 {
+		return 1
+	}
+	cells := float32(len(m.matrix.Cells))
+	return linalg.Pow((cells*own/usual+gainCells)/(cells+gainCells), -0.5)
+}
+
+// profile returns what each cell loses a multiple of, given the means of the
+// measured features. Only ATAC has one: a deeper cell has more of every peak.
+func (v *View) profile(means []float32) []float32 {
+	total := linalg.Sum(means)
+	if v.Modality != mosaic.ATAC || total <= 0 {
+		return nil
+	}
+	return linalg.RowVector(means).Clone().Scale(1 / total).Data
+}
+
+// load reads the scaled values of the view's features.
+func (v *View) load(ctx context.Context, m *mosaic.Mosaic, from moments, gain float32) (*factor.Block, error) {
+	matrix, transform := from.matrix, normalize.To(m, from.matrix, v.Depth)
+	scales := linalg.RowVector(v.Scales).Clone().Scale(gain).Data
+	block := &factor.Block{
+		Pieces:   make([]*linalg.CSR, parallel.Count(len(matrix.Cells), factor.PieceRows)),
+		Measured: pick(matrix.Measured, v.Features),
+		Mean:     linalg.RowVector(pick(from.mean, v.Features)).ScaleColumns(scales).Data,
+		Weight:   1,
+	}
+	block.Profile = v.profile(block.Mean)
+	column := slices.Repeat([]int32{-1}, len(matrix.Measured))
+	for i, feature := range v.Features {
+		column[feature] = int32(i)
+	}
+	spaces := make([]linalg.CSR, parallel.Workers())
+	return block, parallel.Try(ctx, len(block.Pieces), func(worker, i int) error {
+		rows, first := &spaces[worker], i*factor.PieceRows
+		if err := matrix.Values.ReadRows(rows, first, min(first+factor.PieceRows, len(matrix.Cells))); err != nil {
+			return err
+		}
+		transform.Apply(first, rows)
+		block.Pieces[i] = keepColumns(rows, column, scales)
+		return nil
+	})
+}
+
+// keepColumns returns the entries whose new column is not -1, scaled. It spoils rows.
+func keepColumns(rows *linalg.CSR, column []int32, scales []float32) *linalg.CSR {
+	ptr, kept := make([]int, rows.Rows+1), 0
+	for row := range rows.Rows {
+		index, values := rows.Row(row)
+		for i, old := range index {
+			if to := column[old]; to >= 0 {
+				rows.Index[kept], rows.Value[kept] = to, values[i]*scales[to]
+				kept++
+			}
+		}
+		ptr[row+1] = kept
+	}
+	return &linalg.CSR{Rows: rows.Rows, Cols: len(scales), Ptr: ptr, Index: slices.Clone(rows.Index[:kept]), Value: slices.Clone(rows.Value[:kept])}
+}
+
+// weigh turns the loadings to their principal axes and weights each by how far
+// it rises above what noise alone would give (Marchenko and Pastur 1967).
+func (v *View) weigh(loadings *linalg.Dense, cells int) {
+	strengths, axes := linalg.Spectrum(linalg.Cross(loadings, loadings))
+	v.Loadings, v.Strengths, v.Weights = linalg.Product(loadings, axes), strengths, make([]float32, factor.Rank)
+	features := float32(len(v.Features))
+	v.Residual = max(linalg.Sum(v.Variances)-linalg.Sum(strengths), 0) / features
+	v.Overfit = v.Residual * features / float32(cells)
+	edge := 1 + linalg.Pow(features/float32(cells), 0.5)
+	noise := min(noiseEdge*v.Residual*edge*edge, strengths[factor.Rank-1])
+	for k, strength := range strengths {
+		if strength > 0 {
+			v.Weights[k] = linalg.Pow(1-noiseShare*noise/strength, denoising) * linalg.Pow(strength, (1-whitening)/2)
+		}
+	}
+	linalg.Scale(linalg.Pow(linalg.Dot(v.Weights, v.Weights), -0.5), v.Weights)
+}
