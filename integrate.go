@@ -6,7 +6,6 @@ import (
 	"math"
 
 	"github.com/scmosaic/scmosaic/internal/fault"
-	"github.com/scmosaic/scmosaic/internal/frame"
 	"github.com/scmosaic/scmosaic/internal/leiden"
 	"github.com/scmosaic/scmosaic/internal/linalg"
 	"github.com/scmosaic/scmosaic/internal/mosaic"
@@ -35,7 +34,9 @@ type IntegrateOptions struct {
 	Preset string `json:"preset"`
 	// Resolution sets how fine the clusters are; higher gives more of them. The default is 0.5.
 	Resolution float64 `json:"resolution"`
-	Seed       uint64  `json:"seed"`
+	// DropFlagged leaves out the doublets, dying cells and outliers of depth, which by default are only flagged.
+	DropFlagged bool   `json:"drop_flagged"`
+	Seed        uint64 `json:"seed"`
 }
 
 // complete fills in the defaults and checks the options.
@@ -78,13 +79,9 @@ func Integrate(ctx context.Context, o IntegrateOptions) error {
 	}
 	defer job.mosaic.Close()
 	progress.Notef(ctx, "%s", job.mosaic.Grid())
-	measures, err := forBatches(ctx, "quality", job.mosaic, func(batch int) (*frame.Frame, error) {
-		return quality.Assess(ctx, job.mosaic, batch, o.Seed)
-	})
-	if err != nil {
+	if err := job.assess(ctx); err != nil {
 		return err
 	}
-	job.addQuality(ctx, measures)
 	fitted, err := job.fit(ctx)
 	if err != nil {
 		return err
@@ -117,15 +114,6 @@ func forBatches[T any](ctx context.Context, name string, m *mosaic.Mosaic, run f
 		results[batch], err = run(batch)
 		return err
 	})
-}
-
-// addQuality puts the batches' measures in the table of cells.
-func (job *integration) addQuality(ctx context.Context, batches []*frame.Frame) {
-	measures := quality.Join(batches)
-	for _, column := range measures.Columns {
-		job.mosaic.Cells.Set(column)
-	}
-	progress.Notef(ctx, "Flagged %s. They stay in the result, but do not steer the fit.", quality.Summary(measures))
 }
 
 func (job *integration) modelOptions() model.Options {

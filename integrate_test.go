@@ -71,6 +71,24 @@ func TestScanpyCarriesOn(t *testing.T) {
 	testenv.Python(t, "testdata/check_integration.py", o.Out)
 }
 
+// integrateInShards runs every job of an integration, and removes their work folder.
+func integrateInShards(t *testing.T, o IntegrateOptions) {
+	t.Helper()
+	ctx := t.Context()
+	shards := Shards(t.TempDir())
+	batches, err := shards.Plan(ctx, o)
+	succeed(t, err)
+	for batch := range slices.Backward(batches) {
+		succeed(t, shards.Summarise(ctx, batch))
+	}
+	succeed(t, shards.Fit(ctx))
+	for batch := range batches {
+		succeed(t, shards.Project(ctx, batch))
+	}
+	succeed(t, shards.Merge(ctx))
+	succeed(t, os.RemoveAll(string(shards)))
+}
+
 func TestIdenticalForAnyThreadsAndInShards(t *testing.T) {
 	for _, preset := range []string{PresetDefault, PresetPaper} {
 		t.Run(preset, func(t *testing.T) {
@@ -86,18 +104,7 @@ func TestIdenticalForAnyThreadsAndInShards(t *testing.T) {
 			expectIdenticalResults(t, first, o.Out)
 
 			o.Out = t.TempDir()
-			shards := Shards(t.TempDir())
-			batches, err := shards.Plan(ctx, o)
-			succeed(t, err)
-			for batch := range slices.Backward(batches) {
-				succeed(t, shards.Summarise(ctx, batch))
-			}
-			succeed(t, shards.Fit(ctx))
-			for batch := range batches {
-				succeed(t, shards.Project(ctx, batch))
-			}
-			succeed(t, shards.Merge(ctx))
-			succeed(t, os.RemoveAll(string(shards)))
+			integrateInShards(t, o)
 			expectIdenticalResults(t, first, o.Out)
 			openIntegration(t, o.Out)
 		})

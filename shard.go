@@ -97,9 +97,11 @@ func (s Shards) Summarise(ctx context.Context, batch int) error {
 		if err != nil {
 			return err
 		}
-		defer m.Close()
 		defer progress.Begin(ctx, "quality", 0).End()
 		measures, err := quality.Assess(ctx, m, 0, job.options.Seed)
+		if err = errors.Join(err, m.Close()); err == nil && job.options.DropFlagged {
+			err = mosaic.Drop(ctx, out.Dir(), batch, quality.Flagged(measures))
+		}
 		if err != nil {
 			return err
 		}

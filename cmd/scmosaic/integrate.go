@@ -9,10 +9,11 @@ import (
 
 // integrateFlags describes an integration, for one machine or for many.
 type integrateFlags struct {
-	inputFlags `embed:""`
-	Out        string  `short:"o" required:"" help:"Folder for the result." placeholder:"OUT"`
-	Preset     string  `enum:"default,paper" default:"default" help:"default, or paper for scMoMaT as published." placeholder:"NAME"`
-	Resolution float64 `default:"0.5" help:"How fine the clusters are; higher gives more (default: ${default})." placeholder:"R"`
+	inputFlags  `embed:""`
+	Out         string  `short:"o" required:"" help:"Folder for the result." placeholder:"OUT"`
+	Preset      string  `enum:"default,paper" default:"default" help:"default, or paper for scMoMaT as published." placeholder:"NAME"`
+	Resolution  float64 `default:"0.5" help:"How fine the clusters are; higher gives more (default: ${default})." placeholder:"R"`
+	DropFlagged bool    `help:"Leave out doublets, dying cells and outliers of depth (default: only flag them)."`
 }
 
 // Validate refuses the zero that the library would take for its default.
@@ -24,7 +25,7 @@ func (f *integrateFlags) Validate() error {
 }
 
 func (f *integrateFlags) options(g *globals) scmosaic.IntegrateOptions {
-	return scmosaic.IntegrateOptions{Input: f.input(), Out: f.Out, Preset: f.Preset, Resolution: f.Resolution, Seed: g.Seed}
+	return scmosaic.IntegrateOptions{Input: f.input(), Out: f.Out, Preset: f.Preset, Resolution: f.Resolution, DropFlagged: f.DropFlagged, Seed: g.Seed}
 }
 
 type integrateCommand struct {
