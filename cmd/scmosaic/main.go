@@ -37,6 +37,7 @@ func commands() []kong.Option {
 		kong.DynamicCommand("inspect", "Show what a file or sample sheet holds, and how it would be read.", prepareGroup, &inspectCommand{}),
 
 		// The main job.
+		kong.DynamicCommand("demo", "Simulate a small study, then integrate and annotate it.", integrateGroup, &demoCommand{}),
 		kong.DynamicCommand("integrate", "Integrate batches and modalities.", integrateGroup, &integrateCommand{}),
 		kong.DynamicCommand("shard", "Run one stage of an integration, as a job on a cluster.", integrateGroup, &shardCommand{}),
 
