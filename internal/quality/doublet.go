@@ -3,7 +3,6 @@ package quality
 import (
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/scmosaic/scmosaic/internal/linalg"
 	"github.com/scmosaic/scmosaic/internal/mosaic"
@@ -24,7 +23,7 @@ const (
 // nearer ones counting more. The method is Scrublet's (Wolock et al. 2019,
 // doi:10.1016/j.cels.2018.11.005), with log depth as one more coordinate.
 func doubletScores(x *mosaic.Matrix, components *linalg.Dense, rng *rand.Rand) []float64 {
-	points := &linalg.Dense{Rows: components.Rows, Cols: width, Data: slices.Clone(components.Data)}
+	points := components.Clone()
 	unit := depthWeight * math.Sqrt(float64(linalg.Dot(points.Data, points.Data))/float64(points.Rows))
 	setDepth := func(point []float32, depth float32) {
 		point[width-1] = float32(unit * math.Log(float64(depth/depthOf(x, 0))))

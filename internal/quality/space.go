@@ -36,8 +36,7 @@ func project(ctx context.Context, x *mosaic.Matrix, rng *rand.Rand, also linalg.
 		}
 		return also(worker, first, block)
 	}, nil)
-	centre(points)
-	return points, err
+	return points.Shift(-1, points.Mean()), err
 }
 
 // principalAxes returns a features x width matrix W such that xW/depth gives the leading principal
@@ -49,15 +48,9 @@ func principalAxes(x *mosaic.Matrix, rng *rand.Rand) (*linalg.Dense, error) {
 		return nil, err
 	}
 	features, scales := chooseFeatures(sample)
-	axes, err := subspace(standardise(sample, features, scales), rng)
-	if err != nil {
-		return nil, err
-	}
-	all := linalg.NewDense(sample.Cols, width)
-	for i, feature := range features {
-		linalg.Axpy(scales[i], axes.Row(i), all.Row(int(feature)))
-	}
-	return all, nil
+	axes := linalg.NewDense(sample.Cols, width)
+	axes.Put(features, subspace(standardise(sample, features, scales), rng).ScaleRows(scales))
+	return axes, nil
 }
 
 // sampleShares reads evenly spaced rows and divides each by its sum.
@@ -135,8 +128,8 @@ func standardise(sample *linalg.CSR, features []int32, scales []float32) *linalg
 
 // subspace finds orthonormal leading axes of the centred matrix by subspace iteration.
 // Centring the scores is enough, since the columns' means then cancel in the product that follows.
-func subspace(x *linalg.CSR, rng *rand.Rand) (*linalg.Dense, error) {
-	axes, next, scores := linalg.NewDense(x.Cols, width), linalg.NewDense(x.Cols, width), linalg.NewDense(x.Rows, width)
+func subspace(x *linalg.CSR, rng *rand.Rand) *linalg.Dense {
+	axes, scores := linalg.NewDense(x.Cols, width), linalg.NewDense(x.Rows, width)
 	for i := range axes.Data {
 		if i%width < width-1 {
 			axes.Data[i] = float32(rng.NormFloat64())
@@ -144,41 +137,13 @@ func subspace(x *linalg.CSR, rng *rand.Rand) (*linalg.Dense, error) {
 	}
 	for range subspaceRounds {
 		linalg.SparseMul(scores, x, axes)
-		centre(scores)
-		clear(next.Data)
-		linalg.SparseTMulAdd(next, x, scores)
-		if err := orthonormalise(axes, next); err != nil {
-			return nil, err
+		clear(axes.Data)
+		linalg.SparseTMulAdd(axes, x, scores.Shift(-1, scores.Mean()))
+		values, vectors := linalg.Spectrum(linalg.Cross(axes, axes))
+		for i, value := range values {
+			values[i] = linalg.Pow(value, -0.5)
 		}
+		axes = linalg.Product(axes, vectors.ScaleColumns(values))
 	}
-	return axes, nil
-}
-
-func centre(points *linalg.Dense) {
-	mean := make([]float32, points.Cols)
-	for i := range points.Rows {
-		linalg.Axpy(1/float32(points.Rows), points.Row(i), mean)
-	}
-	for i := range points.Rows {
-		linalg.Axpy(-1, mean, points.Row(i))
-	}
-}
-
-// orthonormalise sets dst to an orthonormal basis of a's columns, followed by zeros if their rank is short.
-func orthonormalise(dst, a *linalg.Dense) error {
-	const negligible = 1e-6
-	gram := linalg.NewDense(a.Cols, a.Cols)
-	linalg.TMulAdd(gram, a, a)
-	values, vectors, err := linalg.SymmetricEigen(gram.Mat())
-	if err != nil {
-		return err
-	}
-	vectors.Apply(func(_, j int, v float64) float64 {
-		if values[j] <= negligible*values[0] {
-			return 0
-		}
-		return v / math.Sqrt(values[j])
-	}, vectors)
-	linalg.Mul(dst, a, linalg.FromMat(vectors))
-	return nil
+	return axes
 }
