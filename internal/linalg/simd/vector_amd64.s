@@ -560,18 +560,18 @@ avx512_loop1:
 	JG     avx512_done4
 
 avx512_loop3:
+	VBROADCASTSS (DI)(R12*4), Z8
 	MOVLQSX      (SI)(R12*4), R14
 	IMULQ        R10, R14
 	ADDQ         R9, R14
-	VBROADCASTSS (DI)(R12*4), Z8
 	VFMADD231PS  (R14), Z8, Z0
 	VFMADD231PS  64(R14), Z8, Z1
 	VFMADD231PS  128(R14), Z8, Z2
 	VFMADD231PS  192(R14), Z8, Z3
+	VBROADCASTSS 4(DI)(R12*4), Z8
 	MOVLQSX      4(SI)(R12*4), R14
 	IMULQ        R10, R14
 	ADDQ         R9, R14
-	VBROADCASTSS 4(DI)(R12*4), Z8
 	VFMADD231PS  (R14), Z8, Z4
 	VFMADD231PS  64(R14), Z8, Z5
 	VFMADD231PS  128(R14), Z8, Z6
@@ -586,10 +586,10 @@ avx512_done4:
 	JG   avx512_done6
 
 avx512_loop5:
+	VBROADCASTSS (DI)(R12*4), Z8
 	MOVLQSX      (SI)(R12*4), R14
 	IMULQ        R10, R14
 	ADDQ         R9, R14
-	VBROADCASTSS (DI)(R12*4), Z8
 	VFMADD231PS  (R14), Z8, Z0
 	VFMADD231PS  64(R14), Z8, Z1
 	VFMADD231PS  128(R14), Z8, Z2
@@ -630,17 +630,17 @@ avx512_loop7:
 	JG     avx512_done10
 
 avx512_loop9:
+	VBROADCASTSS (DI)(R12*4), Z6
 	MOVLQSX      (SI)(R12*4), R14
 	IMULQ        R10, R14
 	ADDQ         R9, R14
-	VBROADCASTSS (DI)(R12*4), Z6
 	VFMADD231PS  (R14), Z6, Z0
 	VFMADD231PS  64(R14), Z6, Z1
 	VFMADD231PS  128(R14), Z6, Z2
+	VBROADCASTSS 4(DI)(R12*4), Z6
 	MOVLQSX      4(SI)(R12*4), R14
 	IMULQ        R10, R14
 	ADDQ         R9, R14
-	VBROADCASTSS 4(DI)(R12*4), Z6
 	VFMADD231PS  (R14), Z6, Z3
 	VFMADD231PS  64(R14), Z6, Z4
 	VFMADD231PS  128(R14), Z6, Z5
@@ -654,10 +654,10 @@ avx512_done10:
 	JG   avx512_done12
 
 avx512_loop11:
+	VBROADCASTSS (DI)(R12*4), Z6
 	MOVLQSX      (SI)(R12*4), R14
 	IMULQ        R10, R14
 	ADDQ         R9, R14
-	VBROADCASTSS (DI)(R12*4), Z6
 	VFMADD231PS  (R14), Z6, Z0
 	VFMADD231PS  64(R14), Z6, Z1
 	VFMADD231PS  128(R14), Z6, Z2
@@ -697,28 +697,28 @@ avx512_loop13:
 	JG     avx512_done16
 
 avx512_loop15:
+	VBROADCASTSS (DI)(R12*4), Z8
 	MOVLQSX      (SI)(R12*4), R14
 	IMULQ        R10, R14
 	ADDQ         R9, R14
-	VBROADCASTSS (DI)(R12*4), Z8
 	VFMADD231PS  (R14), Z8, Z0
 	VFMADD231PS  64(R14), Z8, Z1
+	VBROADCASTSS 4(DI)(R12*4), Z8
 	MOVLQSX      4(SI)(R12*4), R14
 	IMULQ        R10, R14
 	ADDQ         R9, R14
-	VBROADCASTSS 4(DI)(R12*4), Z8
 	VFMADD231PS  (R14), Z8, Z2
 	VFMADD231PS  64(R14), Z8, Z3
+	VBROADCASTSS 8(DI)(R12*4), Z8
 	MOVLQSX      8(SI)(R12*4), R14
 	IMULQ        R10, R14
 	ADDQ         R9, R14
-	VBROADCASTSS 8(DI)(R12*4), Z8
 	VFMADD231PS  (R14), Z8, Z4
 	VFMADD231PS  64(R14), Z8, Z5
+	VBROADCASTSS 12(DI)(R12*4), Z8
 	MOVLQSX      12(SI)(R12*4), R14
 	IMULQ        R10, R14
 	ADDQ         R9, R14
-	VBROADCASTSS 12(DI)(R12*4), Z8
 	VFMADD231PS  (R14), Z8, Z6
 	VFMADD231PS  64(R14), Z8, Z7
 	ADDQ         $0x00000004, R12
@@ -731,10 +731,10 @@ avx512_done16:
 	JG   avx512_done18
 
 avx512_loop17:
+	VBROADCASTSS (DI)(R12*4), Z8
 	MOVLQSX      (SI)(R12*4), R14
 	IMULQ        R10, R14
 	ADDQ         R9, R14
-	VBROADCASTSS (DI)(R12*4), Z8
 	VFMADD231PS  (R14), Z8, Z0
 	VFMADD231PS  64(R14), Z8, Z1
 	ADDQ         $0x00000001, R12
@@ -771,25 +771,25 @@ avx512_loop19:
 	JG     avx512_done22
 
 avx512_loop21:
+	VBROADCASTSS (DI)(R11*4), Z4
 	MOVLQSX      (SI)(R11*4), R13
 	IMULQ        R10, R13
 	ADDQ         R9, R13
-	VBROADCASTSS (DI)(R11*4), Z4
 	VFMADD231PS  (R13), Z4, Z0
+	VBROADCASTSS 4(DI)(R11*4), Z4
 	MOVLQSX      4(SI)(R11*4), R13
 	IMULQ        R10, R13
 	ADDQ         R9, R13
-	VBROADCASTSS 4(DI)(R11*4), Z4
 	VFMADD231PS  (R13), Z4, Z1
+	VBROADCASTSS 8(DI)(R11*4), Z4
 	MOVLQSX      8(SI)(R11*4), R13
 	IMULQ        R10, R13
 	ADDQ         R9, R13
-	VBROADCASTSS 8(DI)(R11*4), Z4
 	VFMADD231PS  (R13), Z4, Z2
+	VBROADCASTSS 12(DI)(R11*4), Z4
 	MOVLQSX      12(SI)(R11*4), R13
 	IMULQ        R10, R13
 	ADDQ         R9, R13
-	VBROADCASTSS 12(DI)(R11*4), Z4
 	VFMADD231PS  (R13), Z4, Z3
 	ADDQ         $0x00000004, R11
 	CMPQ         R11, R12
@@ -801,10 +801,10 @@ avx512_done22:
 	JG   avx512_done24
 
 avx512_loop23:
+	VBROADCASTSS (DI)(R11*4), Z4
 	MOVLQSX      (SI)(R11*4), R13
 	IMULQ        R10, R13
 	ADDQ         R9, R13
-	VBROADCASTSS (DI)(R11*4), Z4
 	VFMADD231PS  (R13), Z4, Z0
 	ADDQ         $0x00000001, R11
 	CMPQ         R11, R12
@@ -853,10 +853,10 @@ avx2_loop1:
 	JG     avx2_done4
 
 avx2_loop3:
+	VBROADCASTSS (DI)(R12*4), Y8
 	MOVLQSX      (SI)(R12*4), R14
 	IMULQ        R10, R14
 	ADDQ         R9, R14
-	VBROADCASTSS (DI)(R12*4), Y8
 	VFMADD231PS  (R14), Y8, Y0
 	VFMADD231PS  32(R14), Y8, Y1
 	VFMADD231PS  64(R14), Y8, Y2
@@ -901,10 +901,10 @@ avx2_loop5:
 	JG     avx2_done8
 
 avx2_loop7:
+	VBROADCASTSS (DI)(R12*4), Y6
 	MOVLQSX      (SI)(R12*4), R14
 	IMULQ        R10, R14
 	ADDQ         R9, R14
-	VBROADCASTSS (DI)(R12*4), Y6
 	VFMADD231PS  (R14), Y6, Y0
 	VFMADD231PS  32(R14), Y6, Y1
 	VFMADD231PS  64(R14), Y6, Y2
@@ -947,18 +947,18 @@ avx2_loop9:
 	JG     avx2_done12
 
 avx2_loop11:
+	VBROADCASTSS (DI)(R12*4), Y8
 	MOVLQSX      (SI)(R12*4), R14
 	IMULQ        R10, R14
 	ADDQ         R9, R14
-	VBROADCASTSS (DI)(R12*4), Y8
 	VFMADD231PS  (R14), Y8, Y0
 	VFMADD231PS  32(R14), Y8, Y1
 	VFMADD231PS  64(R14), Y8, Y2
 	VFMADD231PS  96(R14), Y8, Y3
+	VBROADCASTSS 4(DI)(R12*4), Y8
 	MOVLQSX      4(SI)(R12*4), R14
 	IMULQ        R10, R14
 	ADDQ         R9, R14
-	VBROADCASTSS 4(DI)(R12*4), Y8
 	VFMADD231PS  (R14), Y8, Y4
 	VFMADD231PS  32(R14), Y8, Y5
 	VFMADD231PS  64(R14), Y8, Y6
@@ -973,10 +973,10 @@ avx2_done12:
 	JG   avx2_done14
 
 avx2_loop13:
+	VBROADCASTSS (DI)(R12*4), Y8
 	MOVLQSX      (SI)(R12*4), R14
 	IMULQ        R10, R14
 	ADDQ         R9, R14
-	VBROADCASTSS (DI)(R12*4), Y8
 	VFMADD231PS  (R14), Y8, Y0
 	VFMADD231PS  32(R14), Y8, Y1
 	VFMADD231PS  64(R14), Y8, Y2
@@ -1019,28 +1019,28 @@ avx2_loop15:
 	JG     avx2_done18
 
 avx2_loop17:
+	VBROADCASTSS (DI)(R11*4), Y8
 	MOVLQSX      (SI)(R11*4), R13
 	IMULQ        R10, R13
 	ADDQ         R9, R13
-	VBROADCASTSS (DI)(R11*4), Y8
 	VFMADD231PS  (R13), Y8, Y0
 	VFMADD231PS  32(R13), Y8, Y1
+	VBROADCASTSS 4(DI)(R11*4), Y8
 	MOVLQSX      4(SI)(R11*4), R13
 	IMULQ        R10, R13
 	ADDQ         R9, R13
-	VBROADCASTSS 4(DI)(R11*4), Y8
 	VFMADD231PS  (R13), Y8, Y2
 	VFMADD231PS  32(R13), Y8, Y3
+	VBROADCASTSS 8(DI)(R11*4), Y8
 	MOVLQSX      8(SI)(R11*4), R13
 	IMULQ        R10, R13
 	ADDQ         R9, R13
-	VBROADCASTSS 8(DI)(R11*4), Y8
 	VFMADD231PS  (R13), Y8, Y4
 	VFMADD231PS  32(R13), Y8, Y5
+	VBROADCASTSS 12(DI)(R11*4), Y8
 	MOVLQSX      12(SI)(R11*4), R13
 	IMULQ        R10, R13
 	ADDQ         R9, R13
-	VBROADCASTSS 12(DI)(R11*4), Y8
 	VFMADD231PS  (R13), Y8, Y6
 	VFMADD231PS  32(R13), Y8, Y7
 	ADDQ         $0x00000004, R11
@@ -1053,10 +1053,10 @@ avx2_done18:
 	JG   avx2_done20
 
 avx2_loop19:
+	VBROADCASTSS (DI)(R11*4), Y8
 	MOVLQSX      (SI)(R11*4), R13
 	IMULQ        R10, R13
 	ADDQ         R9, R13
-	VBROADCASTSS (DI)(R11*4), Y8
 	VFMADD231PS  (R13), Y8, Y0
 	VFMADD231PS  32(R13), Y8, Y1
 	ADDQ         $0x00000001, R11
@@ -1081,7 +1081,7 @@ avx2_done16:
 	RET
 
 // func scatterVector(dense []float32, index []int32, value []float32, rows []float32)
-// Requires: AVX, AVX512F, FMA3
+// Requires: AVX, AVX512F, FMA3, MMX+
 TEXT ·scatterVector(SB), NOSPLIT, $0-96
 	CMPB ·active+0(SB), $0x03
 	JNE  avx2
@@ -1105,15 +1105,23 @@ avx512_loop1:
 	VMOVUPS 64(BX)(CX*4), Z1
 	VMOVUPS 128(BX)(CX*4), Z2
 	VMOVUPS 192(BX)(CX*4), Z3
-	LEAQ    -1(R8), R13
+	LEAQ    -16(R8), R13
+	LEAQ    -1(R13), R13
 	CMPQ    R12, R13
 	JG      avx512_done4
 
 avx512_loop3:
+	VBROADCASTSS (DI)(R12*4), Z5
 	MOVLQSX      (SI)(R12*4), R14
 	IMULQ        R10, R14
 	ADDQ         R9, R14
-	VBROADCASTSS (DI)(R12*4), Z5
+	MOVLQSX      64(SI)(R12*4), R15
+	IMULQ        R10, R15
+	ADDQ         R9, R15
+	PREFETCHT0   (R15)
+	PREFETCHT0   64(R15)
+	PREFETCHT0   128(R15)
+	PREFETCHT0   192(R15)
 	VMOVUPS      (R14), Z4
 	VFMADD231PS  Z0, Z5, Z4
 	VMOVUPS      Z4, (R14)
@@ -1131,6 +1139,32 @@ avx512_loop3:
 	JLE          avx512_loop3
 
 avx512_done4:
+	LEAQ -1(R8), R13
+	CMPQ R12, R13
+	JG   avx512_done6
+
+avx512_loop5:
+	VBROADCASTSS (DI)(R12*4), Z5
+	MOVLQSX      (SI)(R12*4), R14
+	IMULQ        R10, R14
+	ADDQ         R9, R14
+	VMOVUPS      (R14), Z4
+	VFMADD231PS  Z0, Z5, Z4
+	VMOVUPS      Z4, (R14)
+	VMOVUPS      64(R14), Z4
+	VFMADD231PS  Z1, Z5, Z4
+	VMOVUPS      Z4, 64(R14)
+	VMOVUPS      128(R14), Z4
+	VFMADD231PS  Z2, Z5, Z4
+	VMOVUPS      Z4, 128(R14)
+	VMOVUPS      192(R14), Z4
+	VFMADD231PS  Z3, Z5, Z4
+	VMOVUPS      Z4, 192(R14)
+	ADDQ         $0x00000001, R12
+	CMPQ         R12, R13
+	JLE          avx512_loop5
+
+avx512_done6:
 	ADDQ $0x00000040, CX
 	CMPQ CX, R11
 	JLE  avx512_loop1
@@ -1138,23 +1172,30 @@ avx512_done4:
 avx512_done2:
 	LEAQ -48(AX), R11
 	CMPQ CX, R11
-	JG   avx512_done6
+	JG   avx512_done8
 
-avx512_loop5:
+avx512_loop7:
 	LEAQ    (DX)(CX*4), R9
 	XORQ    R12, R12
 	VMOVUPS (BX)(CX*4), Z0
 	VMOVUPS 64(BX)(CX*4), Z1
 	VMOVUPS 128(BX)(CX*4), Z2
-	LEAQ    -1(R8), R13
+	LEAQ    -16(R8), R13
+	LEAQ    -1(R13), R13
 	CMPQ    R12, R13
-	JG      avx512_done8
+	JG      avx512_done10
 
-avx512_loop7:
+avx512_loop9:
+	VBROADCASTSS (DI)(R12*4), Z4
 	MOVLQSX      (SI)(R12*4), R14
 	IMULQ        R10, R14
 	ADDQ         R9, R14
-	VBROADCASTSS (DI)(R12*4), Z4
+	MOVLQSX      64(SI)(R12*4), R15
+	IMULQ        R10, R15
+	ADDQ         R9, R15
+	PREFETCHT0   (R15)
+	PREFETCHT0   64(R15)
+	PREFETCHT0   128(R15)
 	VMOVUPS      (R14), Z3
 	VFMADD231PS  Z0, Z4, Z3
 	VMOVUPS      Z3, (R14)
@@ -1166,32 +1207,61 @@ avx512_loop7:
 	VMOVUPS      Z3, 128(R14)
 	ADDQ         $0x00000001, R12
 	CMPQ         R12, R13
-	JLE          avx512_loop7
+	JLE          avx512_loop9
 
-avx512_done8:
+avx512_done10:
+	LEAQ -1(R8), R13
+	CMPQ R12, R13
+	JG   avx512_done12
+
+avx512_loop11:
+	VBROADCASTSS (DI)(R12*4), Z4
+	MOVLQSX      (SI)(R12*4), R14
+	IMULQ        R10, R14
+	ADDQ         R9, R14
+	VMOVUPS      (R14), Z3
+	VFMADD231PS  Z0, Z4, Z3
+	VMOVUPS      Z3, (R14)
+	VMOVUPS      64(R14), Z3
+	VFMADD231PS  Z1, Z4, Z3
+	VMOVUPS      Z3, 64(R14)
+	VMOVUPS      128(R14), Z3
+	VFMADD231PS  Z2, Z4, Z3
+	VMOVUPS      Z3, 128(R14)
+	ADDQ         $0x00000001, R12
+	CMPQ         R12, R13
+	JLE          avx512_loop11
+
+avx512_done12:
 	ADDQ $0x00000030, CX
 	CMPQ CX, R11
-	JLE  avx512_loop5
+	JLE  avx512_loop7
 
-avx512_done6:
+avx512_done8:
 	LEAQ -32(AX), R11
 	CMPQ CX, R11
-	JG   avx512_done10
+	JG   avx512_done14
 
-avx512_loop9:
+avx512_loop13:
 	LEAQ    (DX)(CX*4), R9
 	XORQ    R12, R12
 	VMOVUPS (BX)(CX*4), Z0
 	VMOVUPS 64(BX)(CX*4), Z1
-	LEAQ    -1(R8), R13
+	LEAQ    -16(R8), R13
+	LEAQ    -1(R13), R13
 	CMPQ    R12, R13
-	JG      avx512_done12
+	JG      avx512_done16
 
-avx512_loop11:
+avx512_loop15:
+	VBROADCASTSS (DI)(R12*4), Z3
 	MOVLQSX      (SI)(R12*4), R14
 	IMULQ        R10, R14
 	ADDQ         R9, R14
-	VBROADCASTSS (DI)(R12*4), Z3
+	MOVLQSX      64(SI)(R12*4), R15
+	IMULQ        R10, R15
+	ADDQ         R9, R15
+	PREFETCHT0   (R15)
+	PREFETCHT0   64(R15)
 	VMOVUPS      (R14), Z2
 	VFMADD231PS  Z0, Z3, Z2
 	VMOVUPS      Z2, (R14)
@@ -1200,44 +1270,86 @@ avx512_loop11:
 	VMOVUPS      Z2, 64(R14)
 	ADDQ         $0x00000001, R12
 	CMPQ         R12, R13
-	JLE          avx512_loop11
+	JLE          avx512_loop15
 
-avx512_done12:
+avx512_done16:
+	LEAQ -1(R8), R13
+	CMPQ R12, R13
+	JG   avx512_done18
+
+avx512_loop17:
+	VBROADCASTSS (DI)(R12*4), Z3
+	MOVLQSX      (SI)(R12*4), R14
+	IMULQ        R10, R14
+	ADDQ         R9, R14
+	VMOVUPS      (R14), Z2
+	VFMADD231PS  Z0, Z3, Z2
+	VMOVUPS      Z2, (R14)
+	VMOVUPS      64(R14), Z2
+	VFMADD231PS  Z1, Z3, Z2
+	VMOVUPS      Z2, 64(R14)
+	ADDQ         $0x00000001, R12
+	CMPQ         R12, R13
+	JLE          avx512_loop17
+
+avx512_done18:
 	ADDQ $0x00000020, CX
 	CMPQ CX, R11
-	JLE  avx512_loop9
+	JLE  avx512_loop13
 
-avx512_done10:
+avx512_done14:
 	LEAQ -16(AX), AX
 	CMPQ CX, AX
-	JG   avx512_done14
+	JG   avx512_done20
 
-avx512_loop13:
+avx512_loop19:
 	LEAQ    (DX)(CX*4), R9
 	XORQ    R11, R11
 	VMOVUPS (BX)(CX*4), Z0
-	LEAQ    -1(R8), R12
+	LEAQ    -16(R8), R12
+	LEAQ    -1(R12), R12
 	CMPQ    R11, R12
-	JG      avx512_done16
+	JG      avx512_done22
 
-avx512_loop15:
+avx512_loop21:
+	VBROADCASTSS (DI)(R11*4), Z2
 	MOVLQSX      (SI)(R11*4), R13
 	IMULQ        R10, R13
 	ADDQ         R9, R13
-	VBROADCASTSS (DI)(R11*4), Z2
+	MOVLQSX      64(SI)(R11*4), R14
+	IMULQ        R10, R14
+	ADDQ         R9, R14
+	PREFETCHT0   (R14)
 	VMOVUPS      (R13), Z1
 	VFMADD231PS  Z0, Z2, Z1
 	VMOVUPS      Z1, (R13)
 	ADDQ         $0x00000001, R11
 	CMPQ         R11, R12
-	JLE          avx512_loop15
+	JLE          avx512_loop21
 
-avx512_done16:
+avx512_done22:
+	LEAQ -1(R8), R12
+	CMPQ R11, R12
+	JG   avx512_done24
+
+avx512_loop23:
+	VBROADCASTSS (DI)(R11*4), Z2
+	MOVLQSX      (SI)(R11*4), R13
+	IMULQ        R10, R13
+	ADDQ         R9, R13
+	VMOVUPS      (R13), Z1
+	VFMADD231PS  Z0, Z2, Z1
+	VMOVUPS      Z1, (R13)
+	ADDQ         $0x00000001, R11
+	CMPQ         R11, R12
+	JLE          avx512_loop23
+
+avx512_done24:
 	ADDQ $0x00000010, CX
 	CMPQ CX, AX
-	JLE  avx512_loop13
+	JLE  avx512_loop19
 
-avx512_done14:
+avx512_done20:
 	VZEROUPPER
 	RET
 
@@ -1266,15 +1378,23 @@ avx2_loop1:
 	VMOVUPS 160(BX)(CX*4), Y5
 	VMOVUPS 192(BX)(CX*4), Y6
 	VMOVUPS 224(BX)(CX*4), Y7
-	LEAQ    -1(R8), R13
+	LEAQ    -16(R8), R13
+	LEAQ    -1(R13), R13
 	CMPQ    R12, R13
 	JG      avx2_done4
 
 avx2_loop3:
+	VBROADCASTSS (DI)(R12*4), Y9
 	MOVLQSX      (SI)(R12*4), R14
 	IMULQ        R10, R14
 	ADDQ         R9, R14
-	VBROADCASTSS (DI)(R12*4), Y9
+	MOVLQSX      64(SI)(R12*4), R15
+	IMULQ        R10, R15
+	ADDQ         R9, R15
+	PREFETCHT0   (R15)
+	PREFETCHT0   64(R15)
+	PREFETCHT0   128(R15)
+	PREFETCHT0   192(R15)
 	VMOVUPS      (R14), Y8
 	VFMADD231PS  Y0, Y9, Y8
 	VMOVUPS      Y8, (R14)
@@ -1304,6 +1424,44 @@ avx2_loop3:
 	JLE          avx2_loop3
 
 avx2_done4:
+	LEAQ -1(R8), R13
+	CMPQ R12, R13
+	JG   avx2_done6
+
+avx2_loop5:
+	VBROADCASTSS (DI)(R12*4), Y9
+	MOVLQSX      (SI)(R12*4), R14
+	IMULQ        R10, R14
+	ADDQ         R9, R14
+	VMOVUPS      (R14), Y8
+	VFMADD231PS  Y0, Y9, Y8
+	VMOVUPS      Y8, (R14)
+	VMOVUPS      32(R14), Y8
+	VFMADD231PS  Y1, Y9, Y8
+	VMOVUPS      Y8, 32(R14)
+	VMOVUPS      64(R14), Y8
+	VFMADD231PS  Y2, Y9, Y8
+	VMOVUPS      Y8, 64(R14)
+	VMOVUPS      96(R14), Y8
+	VFMADD231PS  Y3, Y9, Y8
+	VMOVUPS      Y8, 96(R14)
+	VMOVUPS      128(R14), Y8
+	VFMADD231PS  Y4, Y9, Y8
+	VMOVUPS      Y8, 128(R14)
+	VMOVUPS      160(R14), Y8
+	VFMADD231PS  Y5, Y9, Y8
+	VMOVUPS      Y8, 160(R14)
+	VMOVUPS      192(R14), Y8
+	VFMADD231PS  Y6, Y9, Y8
+	VMOVUPS      Y8, 192(R14)
+	VMOVUPS      224(R14), Y8
+	VFMADD231PS  Y7, Y9, Y8
+	VMOVUPS      Y8, 224(R14)
+	ADDQ         $0x00000001, R12
+	CMPQ         R12, R13
+	JLE          avx2_loop5
+
+avx2_done6:
 	ADDQ $0x00000040, CX
 	CMPQ CX, R11
 	JLE  avx2_loop1
@@ -1311,9 +1469,9 @@ avx2_done4:
 avx2_done2:
 	LEAQ -48(AX), R11
 	CMPQ CX, R11
-	JG   avx2_done6
+	JG   avx2_done8
 
-avx2_loop5:
+avx2_loop7:
 	LEAQ    (DX)(CX*4), R9
 	XORQ    R12, R12
 	VMOVUPS (BX)(CX*4), Y0
@@ -1322,15 +1480,22 @@ avx2_loop5:
 	VMOVUPS 96(BX)(CX*4), Y3
 	VMOVUPS 128(BX)(CX*4), Y4
 	VMOVUPS 160(BX)(CX*4), Y5
-	LEAQ    -1(R8), R13
+	LEAQ    -16(R8), R13
+	LEAQ    -1(R13), R13
 	CMPQ    R12, R13
-	JG      avx2_done8
+	JG      avx2_done10
 
-avx2_loop7:
+avx2_loop9:
+	VBROADCASTSS (DI)(R12*4), Y7
 	MOVLQSX      (SI)(R12*4), R14
 	IMULQ        R10, R14
 	ADDQ         R9, R14
-	VBROADCASTSS (DI)(R12*4), Y7
+	MOVLQSX      64(SI)(R12*4), R15
+	IMULQ        R10, R15
+	ADDQ         R9, R15
+	PREFETCHT0   (R15)
+	PREFETCHT0   64(R15)
+	PREFETCHT0   128(R15)
 	VMOVUPS      (R14), Y6
 	VFMADD231PS  Y0, Y7, Y6
 	VMOVUPS      Y6, (R14)
@@ -1351,34 +1516,72 @@ avx2_loop7:
 	VMOVUPS      Y6, 160(R14)
 	ADDQ         $0x00000001, R12
 	CMPQ         R12, R13
-	JLE          avx2_loop7
+	JLE          avx2_loop9
 
-avx2_done8:
+avx2_done10:
+	LEAQ -1(R8), R13
+	CMPQ R12, R13
+	JG   avx2_done12
+
+avx2_loop11:
+	VBROADCASTSS (DI)(R12*4), Y7
+	MOVLQSX      (SI)(R12*4), R14
+	IMULQ        R10, R14
+	ADDQ         R9, R14
+	VMOVUPS      (R14), Y6
+	VFMADD231PS  Y0, Y7, Y6
+	VMOVUPS      Y6, (R14)
+	VMOVUPS      32(R14), Y6
+	VFMADD231PS  Y1, Y7, Y6
+	VMOVUPS      Y6, 32(R14)
+	VMOVUPS      64(R14), Y6
+	VFMADD231PS  Y2, Y7, Y6
+	VMOVUPS      Y6, 64(R14)
+	VMOVUPS      96(R14), Y6
+	VFMADD231PS  Y3, Y7, Y6
+	VMOVUPS      Y6, 96(R14)
+	VMOVUPS      128(R14), Y6
+	VFMADD231PS  Y4, Y7, Y6
+	VMOVUPS      Y6, 128(R14)
+	VMOVUPS      160(R14), Y6
+	VFMADD231PS  Y5, Y7, Y6
+	VMOVUPS      Y6, 160(R14)
+	ADDQ         $0x00000001, R12
+	CMPQ         R12, R13
+	JLE          avx2_loop11
+
+avx2_done12:
 	ADDQ $0x00000030, CX
 	CMPQ CX, R11
-	JLE  avx2_loop5
+	JLE  avx2_loop7
 
-avx2_done6:
+avx2_done8:
 	LEAQ -32(AX), R11
 	CMPQ CX, R11
-	JG   avx2_done10
+	JG   avx2_done14
 
-avx2_loop9:
+avx2_loop13:
 	LEAQ    (DX)(CX*4), R9
 	XORQ    R12, R12
 	VMOVUPS (BX)(CX*4), Y0
 	VMOVUPS 32(BX)(CX*4), Y1
 	VMOVUPS 64(BX)(CX*4), Y2
 	VMOVUPS 96(BX)(CX*4), Y3
-	LEAQ    -1(R8), R13
+	LEAQ    -16(R8), R13
+	LEAQ    -1(R13), R13
 	CMPQ    R12, R13
-	JG      avx2_done12
+	JG      avx2_done16
 
-avx2_loop11:
+avx2_loop15:
+	VBROADCASTSS (DI)(R12*4), Y5
 	MOVLQSX      (SI)(R12*4), R14
 	IMULQ        R10, R14
 	ADDQ         R9, R14
-	VBROADCASTSS (DI)(R12*4), Y5
+	MOVLQSX      64(SI)(R12*4), R15
+	IMULQ        R10, R15
+	ADDQ         R9, R15
+	PREFETCHT0   (R15)
+	PREFETCHT0   64(R15)
 	VMOVUPS      (R14), Y4
 	VFMADD231PS  Y0, Y5, Y4
 	VMOVUPS      Y4, (R14)
@@ -1393,32 +1596,63 @@ avx2_loop11:
 	VMOVUPS      Y4, 96(R14)
 	ADDQ         $0x00000001, R12
 	CMPQ         R12, R13
-	JLE          avx2_loop11
+	JLE          avx2_loop15
 
-avx2_done12:
+avx2_done16:
+	LEAQ -1(R8), R13
+	CMPQ R12, R13
+	JG   avx2_done18
+
+avx2_loop17:
+	VBROADCASTSS (DI)(R12*4), Y5
+	MOVLQSX      (SI)(R12*4), R14
+	IMULQ        R10, R14
+	ADDQ         R9, R14
+	VMOVUPS      (R14), Y4
+	VFMADD231PS  Y0, Y5, Y4
+	VMOVUPS      Y4, (R14)
+	VMOVUPS      32(R14), Y4
+	VFMADD231PS  Y1, Y5, Y4
+	VMOVUPS      Y4, 32(R14)
+	VMOVUPS      64(R14), Y4
+	VFMADD231PS  Y2, Y5, Y4
+	VMOVUPS      Y4, 64(R14)
+	VMOVUPS      96(R14), Y4
+	VFMADD231PS  Y3, Y5, Y4
+	VMOVUPS      Y4, 96(R14)
+	ADDQ         $0x00000001, R12
+	CMPQ         R12, R13
+	JLE          avx2_loop17
+
+avx2_done18:
 	ADDQ $0x00000020, CX
 	CMPQ CX, R11
-	JLE  avx2_loop9
+	JLE  avx2_loop13
 
-avx2_done10:
+avx2_done14:
 	LEAQ -16(AX), AX
 	CMPQ CX, AX
-	JG   avx2_done14
+	JG   avx2_done20
 
-avx2_loop13:
+avx2_loop19:
 	LEAQ    (DX)(CX*4), R9
 	XORQ    R11, R11
 	VMOVUPS (BX)(CX*4), Y0
 	VMOVUPS 32(BX)(CX*4), Y1
-	LEAQ    -1(R8), R12
+	LEAQ    -16(R8), R12
+	LEAQ    -1(R12), R12
 	CMPQ    R11, R12
-	JG      avx2_done16
+	JG      avx2_done22
 
-avx2_loop15:
+avx2_loop21:
+	VBROADCASTSS (DI)(R11*4), Y3
 	MOVLQSX      (SI)(R11*4), R13
 	IMULQ        R10, R13
 	ADDQ         R9, R13
-	VBROADCASTSS (DI)(R11*4), Y3
+	MOVLQSX      64(SI)(R11*4), R14
+	IMULQ        R10, R14
+	ADDQ         R9, R14
+	PREFETCHT0   (R14)
 	VMOVUPS      (R13), Y2
 	VFMADD231PS  Y0, Y3, Y2
 	VMOVUPS      Y2, (R13)
@@ -1427,14 +1661,34 @@ avx2_loop15:
 	VMOVUPS      Y2, 32(R13)
 	ADDQ         $0x00000001, R11
 	CMPQ         R11, R12
-	JLE          avx2_loop15
+	JLE          avx2_loop21
 
-avx2_done16:
+avx2_done22:
+	LEAQ -1(R8), R12
+	CMPQ R11, R12
+	JG   avx2_done24
+
+avx2_loop23:
+	VBROADCASTSS (DI)(R11*4), Y3
+	MOVLQSX      (SI)(R11*4), R13
+	IMULQ        R10, R13
+	ADDQ         R9, R13
+	VMOVUPS      (R13), Y2
+	VFMADD231PS  Y0, Y3, Y2
+	VMOVUPS      Y2, (R13)
+	VMOVUPS      32(R13), Y2
+	VFMADD231PS  Y1, Y3, Y2
+	VMOVUPS      Y2, 32(R13)
+	ADDQ         $0x00000001, R11
+	CMPQ         R11, R12
+	JLE          avx2_loop23
+
+avx2_done24:
 	ADDQ $0x00000010, CX
 	CMPQ CX, AX
-	JLE  avx2_loop13
+	JLE  avx2_loop19
 
-avx2_done14:
+avx2_done20:
 	VZEROUPPER
 	RET
 

@@ -30,17 +30,22 @@ func strips(m *machine, body func(row sparseRow, vectors int)) {
 	}
 }
 
-// entries runs body for the remaining entries, in groups of the given size.
-func (r sparseRow) entries(group int, body func(member int, value reg.VecPhysical, row Mem)) {
-	r.while(r.next, r.count, group, func() {
+// row addresses the strip of the dense row that belongs to an entry after the next.
+func (r sparseRow) row(after int) Mem {
+	row := GP64()
+	MOVLQSX(at(r.index, r.next).Offset(4*after), row)
+	IMULQ(r.stride, row)
+	ADDQ(r.strip, row)
+	return Mem{Base: row}
+}
+
+// entries runs body for the entries up to end, in groups of the given size.
+func (r sparseRow) entries(end reg.Register, group int, body func(member int, value reg.VecPhysical, row Mem)) {
+	r.while(r.next, end, group, func() {
 		value := r.vector()
 		for member := range group {
-			row := GP64()
-			MOVLQSX(at(r.index, r.next).Offset(4*member), row)
-			IMULQ(r.stride, row)
-			ADDQ(r.strip, row)
 			VBROADCASTSS(at(r.value, r.next).Offset(4*member), value)
-			body(member, value, Mem{Base: row})
+			body(member, value, r.row(member))
 		}
 	})
 }
@@ -56,9 +61,9 @@ func gather(m *machine) {
 			}
 		}
 		if sets > 1 {
-			r.entries(sets, add)
+			r.entries(r.count, sets, add)
 		}
-		r.entries(1, add)
+		r.entries(r.count, 1, add)
 		for v, total := range sums[:vectors] {
 			for set := 1; set < sets; set++ {
 				VADDPS(sums[set*vectors+v], total, total)
@@ -74,13 +79,25 @@ func scatter(m *machine) {
 		for v := range source {
 			VMOVUPS(m.nth(r.dense, v), source[v])
 		}
-		r.entries(1, func(_ int, value reg.VecPhysical, row Mem) {
+		add := func(_ int, value reg.VecPhysical, row Mem) {
 			for v := range source {
 				VMOVUPS(m.nth(row, v), sum)
 				VFMADD231PS(source[v], value, sum)
 				VMOVUPS(sum, m.nth(row, v))
 			}
+		}
+		// Waiting stores keep the processor from running far ahead by itself, so rows are prefetched.
+		const ahead, cacheLine = 16, 64
+		early := GP64()
+		LEAQ(Mem{Base: r.count, Disp: -ahead}, early)
+		r.entries(early, 1, func(_ int, value reg.VecPhysical, row Mem) {
+			coming := r.row(ahead)
+			for offset := 0; offset < vectors*m.bytes(); offset += cacheLine {
+				PREFETCHT0(coming.Offset(offset))
+			}
+			add(0, value, row)
 		})
+		r.entries(r.count, 1, add)
 	})
 }
 
