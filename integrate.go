@@ -5,6 +5,8 @@ import (
 	"context"
 	"math"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/scmosaic/scmosaic/internal/fault"
 	"github.com/scmosaic/scmosaic/internal/leiden"
 	"github.com/scmosaic/scmosaic/internal/linalg"
@@ -104,16 +106,26 @@ type integration struct {
 	out      *safefile.Folder
 }
 
+// batchesAtOnce bounds memory on machines with many cores. Each batch is itself parallel; a few together fill its gaps.
+const batchesAtOnce = 4
+
 // forBatches runs a stage that takes each batch by itself.
 func forBatches[T any](ctx context.Context, name string, m *mosaic.Mosaic, run func(batch int) (T, error)) ([]T, error) {
 	stage := progress.Begin(ctx, name, len(m.Batches))
 	defer stage.End()
 	results := make([]T, len(m.Batches))
-	return results, parallel.Try(ctx, len(results), func(_, batch int) (err error) {
-		defer stage.Advance(1)
-		results[batch], err = run(batch)
-		return err
-	})
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(min(parallel.Workers(), batchesAtOnce))
+	for batch := range results {
+		group.Go(func() (err error) {
+			if err = ctx.Err(); err == nil {
+				results[batch], err = run(batch)
+				stage.Advance(1)
+			}
+			return err
+		})
+	}
+	return results, group.Wait()
 }
 
 func (job *integration) modelOptions() model.Options {
