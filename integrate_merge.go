@@ -3,6 +3,7 @@ package scmosaic
 import (
 	"context"
 	"errors"
+	"path/filepath"
 
 	"golang.org/x/sync/errgroup"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/scmosaic/scmosaic/internal/model"
 	"github.com/scmosaic/scmosaic/internal/neighbors"
 	"github.com/scmosaic/scmosaic/internal/progress"
+	"github.com/scmosaic/scmosaic/internal/report"
 	"github.com/scmosaic/scmosaic/internal/result"
 	"github.com/scmosaic/scmosaic/internal/umap"
 )
@@ -47,7 +49,10 @@ func (job *integration) merge(ctx context.Context, fitted *model.Model, projecti
 	uns := job.scanpySettings(found.lists.K)
 
 	// Clustering and writing have one thread each, so they run beside the layout, which takes what is left.
-	var checks *evaluate.Checks
+	var (
+		checks  *evaluate.Checks
+		markers *marker.Table
+	)
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
 		defer progress.Begin(groupCtx, "umap", 0).End()
@@ -55,7 +60,7 @@ func (job *integration) merge(ctx context.Context, fitted *model.Model, projecti
 		return err
 	})
 	group.Go(func() (err error) {
-		checks, err = job.cluster(groupCtx, found)
+		checks, markers, err = job.cluster(groupCtx, found)
 		return err
 	})
 	group.Go(func() error {
@@ -74,9 +79,28 @@ func (job *integration) merge(ctx context.Context, fitted *model.Model, projecti
 	if err != nil {
 		return err
 	}
-	r.Run = job.recorder.Run(Version(), job.options, job.inputs)
-	r.Run.Objective, r.Run.Checks = objective, checks
+	record := func() {
+		r.Run = job.recorder.Run(Version(), job.options, job.inputs)
+		r.Run.Objective, r.Run.Checks = objective, checks
+	}
+	record()
+	if err := job.report(ctx, *r, markers); err != nil {
+		return err
+	}
+	record() // now with the report's time
 	return job.commit(ctx, r)
+}
+
+func (job *integration) report(ctx context.Context, r result.Result, markers *marker.Table) error {
+	r.Dir = job.options.Out // The title is that of the final folder.
+	subject, err := report.Of(&r)
+	if err != nil {
+		return err
+	}
+	if subject.Groups.Name == result.ClusterColumn {
+		subject.Markers = markers
+	}
+	return report.Write(ctx, job.out.Path(result.ReportFile), subject)
 }
 
 // neighbourhood holds the cells' neighbours.
@@ -99,21 +123,21 @@ func (job *integration) findNeighbours(ctx context.Context, points *linalg.Dense
 }
 
 // cluster adds the clusters to the table of cells, checks how the batches mix in them, and writes their markers.
-func (job *integration) cluster(ctx context.Context, found neighbourhood) (*evaluate.Checks, error) {
+func (job *integration) cluster(ctx context.Context, found neighbourhood) (*evaluate.Checks, *marker.Table, error) {
 	stage := progress.Begin(ctx, "leiden", 0)
 	labels, err := leiden.Cluster(ctx, found.graph, job.options.Resolution, job.options.Seed)
 	stage.End()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	clusters := leiden.Column(result.ClusterColumn, labels)
 	job.mosaic.Cells.Set(clusters)
 	checks := evaluate.Check(job.mosaic, found.nearest, &clusters)
 	table, err := marker.Find(ctx, job.mosaic, &clusters)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return checks, marker.Write(ctx, job.out.Path(result.MarkersFile(result.ClusterColumn)), table.Top(marker.DefaultTop))
+	return checks, table, marker.Write(ctx, job.out.Path(result.MarkersFile(result.ClusterColumn)), table.Top(marker.DefaultTop))
 }
 
 // scanpySettings returns the entries of uns from which scanpy learns how the graph and clusters were made.
@@ -146,5 +170,6 @@ func (job *integration) commit(ctx context.Context, r *result.Result) error {
 		progress.Notef(ctx, "%s", finding)
 	}
 	progress.Notef(ctx, "Wrote %d cells in %d clusters to %s.", r.Obs.Len(), len(r.Obs.Column(result.ClusterColumn).Levels), job.options.Out)
+	progress.Notef(ctx, "Open %s to see them.", filepath.Join(job.options.Out, result.ReportFile))
 	return nil
 }
