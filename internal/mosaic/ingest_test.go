@@ -95,7 +95,7 @@ func TestValuesStayWithTheirNames(t *testing.T) {
 	files{"samples.csv": "batch,modality,path\nall,rna,rna.h5ad\nall,adt,adt.h5ad\nmore,rna,more.h5ad\n"}.write(t)
 	rapid.Check(t, func(t *rapid.T) {
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
-		cells := rapid.SampledFrom([]int{8, 9, 12, 16, 25, 40, 100, 300, 4800}).Draw(t, "cells")
+		cells := rapid.SampledFrom([]int{16, 24, 40, 100, 300, 4800}).Draw(t, "cells") // enough that each donor has pairs
 		valueOf := func(cell, feature int) float32 { return float32(1 + cell*10 + feature) }
 		entries := 0
 		for _, name := range []string{"rna", "adt", "more"} {
