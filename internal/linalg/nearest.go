@@ -3,6 +3,7 @@ package linalg
 import (
 	"math"
 
+	"github.com/scmosaic/scmosaic/internal/linalg/simd"
 	"github.com/scmosaic/scmosaic/internal/parallel"
 )
 
@@ -27,6 +28,12 @@ func (l *Lists) Row(i int) ([]int32, []float32) {
 // from differences, since the products that rank points cancel for close ones.
 func (l *Lists) Measure(i int, query []float32, points *Dense) {
 	index, distance := l.Row(i)
+	// Touching all the points first lets their cache misses overlap.
+	for j, point := range index {
+		for at := 0; at < points.Cols; at += simd.Lanes {
+			distance[j] += points.Data[int(point)*points.Cols+at]
+		}
+	}
 	for j, point := range index {
 		distance[j] = float32(math.Sqrt(float64(SquaredDistance(query, points.Row(int(point))))))
 	}

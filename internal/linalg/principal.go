@@ -16,16 +16,9 @@ type Principal struct {
 // PrincipalAxes finds the principal axes of a sample of the points.
 func PrincipalAxes(points *Dense, random *rand.Rand) (*Principal, error) {
 	sample := points.Take(Sample(points.Rows, principalSample, random))
-	centre := make([]float32, sample.Cols)
-	for i := range sample.Rows {
-		Axpy(1/float32(sample.Rows), sample.Row(i), centre)
-	}
-	for i := range sample.Rows {
-		Axpy(-1, centre, sample.Row(i))
-	}
-	scatter := NewDense(sample.Cols, sample.Cols)
-	TMulAdd(scatter, sample, sample)
-	variances, vectors, err := SymmetricEigen(scatter.Mat())
+	centre := sample.Mean()
+	sample.Shift(-1, centre)
+	variances, vectors, err := SymmetricEigen(Cross(sample, sample).Mat())
 	if err != nil {
 		return nil, err
 	}

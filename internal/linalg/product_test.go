@@ -27,14 +27,6 @@ func checkProduct(t *rapid.T, name string, got, start, a, b *linalg.Dense) {
 	}
 }
 
-func transpose(d *linalg.Dense) *linalg.Dense {
-	flipped := linalg.NewDense(d.Cols, d.Rows)
-	for i, v := range d.Data {
-		flipped.Row(i % d.Cols)[i/d.Cols] = v
-	}
-	return flipped
-}
-
 // checkOperations runs products that overwrite their destination, and one that adds to it.
 func checkOperations(t *rapid.T, a, b *linalg.Dense, add func(*linalg.Dense), sets ...func(*linalg.Dense)) {
 	filled := func() *linalg.Dense { return linalgtest.Normal(a.Rows, b.Cols, 0) }
@@ -54,9 +46,9 @@ func TestDenseProducts(t *testing.T) {
 		a := linalgtest.Normal(rapid.IntRange(0, 20).Draw(t, "rows"), side.Draw(t, "depth"), 1)
 		b := linalgtest.Normal(a.Cols, side.Draw(t, "columns"), 2)
 		checkOperations(t, a, b,
-			func(dst *linalg.Dense) { linalg.TMulAdd(dst, transpose(a), b) },
+			func(dst *linalg.Dense) { linalg.TMulAdd(dst, a.T(), b) },
 			func(dst *linalg.Dense) { linalg.Mul(dst, a, b) },
-			func(dst *linalg.Dense) { linalg.MulT(dst, a, transpose(b)) })
+			func(dst *linalg.Dense) { linalg.MulT(dst, a, b.T()) })
 	})
 }
 
@@ -82,7 +74,7 @@ func TestSparseProducts(t *testing.T) {
 		}
 		b := linalgtest.Normal(a.Cols, linalg.PaddedWidth(rapid.IntRange(1, 100).Draw(t, "width")), 2)
 		checkOperations(t, a, b,
-			func(dst *linalg.Dense) { linalg.SparseTMulAdd(dst, sparse(transpose(a)), b) },
+			func(dst *linalg.Dense) { linalg.SparseTMulAdd(dst, sparse(a.T()), b) },
 			func(dst *linalg.Dense) { linalg.SparseMul(dst, sparse(a), b) })
 	})
 }

@@ -19,8 +19,8 @@ type schedule struct {
 }
 
 var (
-	embedding = schedule{epochs: 400, rate: 0.5, gathering: 60}
-	placing   = schedule{epochs: 100, rate: 0.25}
+	embedding = schedule{epochs: 320, rate: 0.5, gathering: 48}
+	placing   = schedule{epochs: 96, rate: 0.25}
 )
 
 const (
@@ -29,7 +29,7 @@ const (
 	rounds        = 2   // of pulls and pushes in an epoch
 	weakPush      = 0.1 // while gathering
 	maxStep       = 4   // times the learning rate, as in umap-learn
-	redrawEvery   = 25  // epochs
+	redrawEvery   = 32  // epochs
 	crowdSize     = 2048
 )
 

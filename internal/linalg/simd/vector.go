@@ -10,6 +10,8 @@ import "math"
 //
 // Taking f = 2⁻ᵉx + (2⁻ᵉ - 1) keeps the digits of a small x. The last five
 // constants are the series of 2 atanh(s) / s in s², highest power first.
+//
+//nolint:unused // The assembly reads it.
 var log1pConstants = [...]float32{1, 2, math.Sqrt2 / 2, math.Ln2, 2. / 9, 2. / 7, 2. / 5, 2. / 3, 2}
 
 // With v clamped to the first two constants and n the integer nearest v / log 2,
@@ -18,6 +20,8 @@ var log1pConstants = [...]float32{1, 2, math.Sqrt2 / 2, math.Ln2, 2. / 9, 2. / 7
 //
 // Adding the fourth constant rounds to n and leaves the exponent of 2ⁿ in the
 // low bits. Then come log 2 in two parts, and exp's series, highest power first.
+//
+//nolint:unused // The assembly reads it.
 var expConstants = [...]float32{
 	-88, 89, math.Log2E, 3<<22 + 127, 355. / 512, math.Ln2 - 355./512,
 	1. / 5040, 1. / 720, 1. / 120, 1. / 24, 1. / 6, 1. / 2, 1, 1,

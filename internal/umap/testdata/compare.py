@@ -18,9 +18,7 @@ random = np.random.RandomState(0)
 
 search = NearestNeighbors(n_neighbors=30, algorithm="kd_tree").fit(points)
 distances, index = search.kneighbors(points)
-expected = fuzzy_simplicial_set(
-    points, 30, random, "euclidean", knn_indices=index, knn_dists=distances
-)[0]
+expected = fuzzy_simplicial_set(points, 30, random, "euclidean", knn_indices=index, knn_dists=distances)[0]
 
 a, b = find_ab_params(spread=1, min_dist=0.1)
 layout, _ = simplicial_set_embedding(
