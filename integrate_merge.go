@@ -1,6 +1,7 @@
 package scmosaic
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
@@ -65,7 +66,7 @@ func (job *integration) merge(ctx context.Context, fitted *model.Model, projecti
 	})
 	group.Go(func() error {
 		file.AddObsm(result.EmbeddingKey, r.Embedding)
-		return errors.Join(
+		return cmp.Or(
 			file.AddObsp(result.DistancesKey, neighbors.Distances(found.lists, found.lists.Rows)),
 			file.AddObsp(result.ConnectivitiesKey, found.graph))
 	})

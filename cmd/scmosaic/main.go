@@ -16,6 +16,7 @@ import (
 	"github.com/willabides/kongplete"
 
 	"github.com/scmosaic/scmosaic"
+	"github.com/scmosaic/scmosaic/internal/safefile"
 )
 
 // The headings under which help lists the commands.
@@ -62,7 +63,7 @@ type globals struct {
 	Threads uint             `help:"Number of threads (default: all cores). Results do not depend on it." placeholder:"N"`
 	Seed    uint64           `help:"Seed of the random choices (default: 0)." placeholder:"N"`
 	Quiet   bool             `help:"Print no progress and no notes." short:"q"`
-	Version kong.VersionFlag `help:"Print the version."`
+	Version kong.VersionFlag `hidden:""`
 }
 
 // Exit statuses other than success.
@@ -142,4 +143,6 @@ func reportUsage(err error, empty bool) {
 	}
 }
 
-func complain(message any) { fmt.Fprintln(os.Stderr, "scmosaic:", message) }
+func complain(message any) {
+	fmt.Fprintln(os.Stderr, "scmosaic:", safefile.FinalNames(fmt.Sprint(message)))
+}

@@ -8,7 +8,7 @@ import (
 	"github.com/scmosaic/scmosaic/internal/mosaic"
 )
 
-// MaxGroups is the most groups that [Check] accepts: well above the cell types of an atlas.
+// MaxGroups is the most groups that can have markers: well above the cell types of an atlas.
 const MaxGroups = 1000
 
 // strayShare is how small a group's presence in a batch must be, beside both the batch's
@@ -17,9 +17,8 @@ const strayShare = 0.02
 
 // CheckCount refuses a column with more than [MaxGroups] values, such as one of barcodes.
 func CheckCount(groups *frame.Column) error {
-	if len(groups.Levels) > MaxGroups {
-		return fault.Inputf("column %q has %d different values, past the limit of %d groups; name a column of clusters or cell types",
-			groups.Name, len(groups.Levels), MaxGroups)
+	if err := checkCount(groups); err != nil {
+		return err
 	}
 	return nil
 }
@@ -51,6 +50,14 @@ func Check(m *mosaic.Mosaic, groups *frame.Column) error {
 				"difference cannot be told from the batches'. To compare conditions, run scmosaic pseudobulk and test "+
 				"its sums over replicates with edgeR or DESeq2", groups.Name, groups.Levels[first], groups.Levels[group])
 		}
+	}
+	return nil
+}
+
+func checkCount(groups *frame.Column) error {
+	if len(groups.Levels) > MaxGroups {
+		return fault.Inputf("column %q has %d groups, past the limit of %d; use a coarser grouping, or a lower --resolution for clusters",
+			groups.Name, len(groups.Levels), MaxGroups)
 	}
 	return nil
 }

@@ -51,6 +51,9 @@ type Table struct {
 
 // Find scores all features of all modalities. A cell whose group is missing takes no part.
 func Find(ctx context.Context, m *mosaic.Mosaic, groups *frame.Column) (*Table, error) {
+	if err := checkCount(groups); err != nil {
+		return nil, err
+	}
 	stage := progress.Begin(ctx, "markers", len(m.Matrices))
 	defer stage.End()
 	table := &Table{groups: groups.Levels}

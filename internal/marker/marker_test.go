@@ -21,7 +21,7 @@ import (
 	"github.com/scmosaic/scmosaic/internal/simulate"
 )
 
-func find(t *testing.T, m *mosaic.Mosaic, groups *frame.Column) *Table {
+func find(t testing.TB, m *mosaic.Mosaic, groups *frame.Column) *Table {
 	t.Helper()
 	table, err := Find(t.Context(), m, groups)
 	if err != nil {
@@ -212,7 +212,7 @@ func TestCheck(t *testing.T) {
 		"types by condition": {func(cell int) string { return s.Types.At(cell) + string(rune('a'+cell/400)) }, "pseudobulk"},
 		"one group":          {func(int) string { return "a" }, "fewer than two"},
 	} {
-		values := make([]string, s.Mosaic.Len())
+		values := make([]string, s.Len())
 		for cell := range values {
 			values[cell] = c.group(cell)
 		}
@@ -221,5 +221,18 @@ func TestCheck(t *testing.T) {
 		if c.refusal == "" && err != nil || c.refusal != "" && (!errors.Is(err, fault.ErrInput) || !strings.Contains(err.Error(), c.refusal)) {
 			t.Errorf("%s: got %v", name, err)
 		}
+	}
+}
+
+func BenchmarkWide(b *testing.B) {
+	design := simulate.Layout(300, "rna+atac", "atac")
+	design.Genes = 66_667 // and three peaks to a gene
+	s := simulate.New(design)
+	groups := &frame.Column{Levels: make([]string, 50)}
+	for cell := range s.Len() {
+		groups.Codes = append(groups.Codes, int32(cell%len(groups.Levels)))
+	}
+	for b.Loop() {
+		find(b, s.Mosaic, groups).Top(DefaultTop)
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 
@@ -106,6 +107,12 @@ func Link(existing, path string) error {
 		return errors.Join(err, source.Close())
 	})
 }
+
+// workInProgress matches what the path of an unfinished file has beyond its final one.
+var workInProgress = regexp.MustCompile(`[/\\]\.scmosaic[/\\]partial[/\\]new|\.([^/\\ ][^/\\]*)\.partial-\d+[/\\]content`)
+
+// FinalNames rewrites a message to name files as the user knows them.
+func FinalNames(message string) string { return workInProgress.ReplaceAllString(message, "$1") }
 
 const lockName = "lock"
 

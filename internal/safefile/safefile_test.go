@@ -180,3 +180,15 @@ func TestSecondWriterWaits(t *testing.T) {
 	first.Close()
 	expect(t, dir, files{"a": "first"})
 }
+
+func TestFinalNames(t *testing.T) {
+	dir := t.TempDir()
+	folder := staged(t, dir, nil)
+	defer folder.Close()
+	file, err := NewFile(folder.Path("markers.cell type.tsv"))
+	check(t, err)
+	defer file.Close()
+	if got, want := FinalNames("write "+file.Path()+": full"), "write "+filepath.Join(dir, "markers.cell type.tsv")+": full"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

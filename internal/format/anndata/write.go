@@ -65,6 +65,16 @@ func (w *Writer) Finish(data *Data) error {
 	return w.output.finish()
 }
 
+// AddObsm writes an array with a row for each cell now, so that it need not be held until [Writer.Finish].
+func (w *Writer) AddObsm(name string, array *linalg.Dense) {
+	writeArray(dict(w.hdf5.Root(), "obsm"), name, array.Data, array.Rows, array.Cols)
+}
+
+// AddObsp does the same for a graph over the cells.
+func (w *Writer) AddObsp(name string, graph *linalg.CSR) error {
+	return writeGraph(dict(w.hdf5.Root(), "obsp"), name, graph, graph.Rows)
+}
+
 // Write writes an .h5ad file that has no X.
 func Write(path string, data *Data) error {
 	w, err := Create(path)
@@ -172,12 +182,19 @@ func writeAnnotations(group *hdf5.Object, data *Data) error {
 	dict(group, "varp")
 	obsp := dict(group, "obsp")
 	for _, name := range slices.Sorted(maps.Keys(data.Obsp)) {
-		graph := Matrix{parent: obsp, name: name}
-		if err := errors.Join(graph.Append(data.Obsp[name]), graph.finish(data.Obs.Len(), data.Obs.Len())); err != nil {
+		if err := writeGraph(obsp, name, data.Obsp[name], data.Obs.Len()); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func writeGraph(group *hdf5.Object, name string, graph *linalg.CSR, cells int) error {
+	matrix := Matrix{parent: group, name: name}
+	if err := matrix.Append(graph); err != nil {
+		return err
+	}
+	return matrix.finish(cells, cells)
 }
 
 func writeArrays(group *hdf5.Object, arrays map[string]*linalg.Dense) {
