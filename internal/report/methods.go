@@ -53,8 +53,12 @@ func (s Subject) methods() (text string, references []string) {
 	var p paragraph
 	p.say("We analysed %s in %s (%s) with scmosaic %s.", counted(s.Mosaic.Len(), "cell", "cells"),
 		counted(len(s.Mosaic.Batches), "batch", "batches"), strings.Join(grid(s.Mosaic).Modalities, ", "), s.Run.Version)
-	if s.Obs.Column(quality.DoubletColumn) != nil {
-		p.say("Within each batch, cells were flagged for low depth, for a high mitochondrial share, or as doublets by their likeness to simulated ones %s.", p.cite(scrubletPaper))
+	if s.Kind == Integration && s.Obs.Column(quality.DoubletColumn) != nil {
+		fate := "were kept, but took no part in fitting"
+		if s.Run.Options["drop_flagged"] == true {
+			fate = "had been removed"
+		}
+		p.say("Cells flagged within their batch for low depth, a high mitochondrial share or likeness to simulated doublets %s %s.", p.cite(scrubletPaper), fate)
 	}
 	switch s.Kind {
 	case Integration:
@@ -77,9 +81,12 @@ func (s Subject) describeIntegration(p *paragraph) {
 		p.say("The matrices were prepared and tri-factorised as published for scMoMaT %s, and each cell's neighbours were divided among the batches in proportion to their sizes.", p.cite(scMoMaTPaper))
 	} else {
 		s.describeNormalization(p)
-		p.say("All matrices were factorised jointly, with the model of scMoMaT %s fitted as probabilistic PCA with missing blocks.", p.cite(scMoMaTPaper))
+		p.say("Each modality was reduced to a few factors by a low-rank fit with cell and feature biases, as in scMoMaT %s.", p.cite(scMoMaTPaper))
 		if len(s.Mosaic.Batches) > 1 {
-			p.say("Batches were then aligned on the cell states that they share, using soft clusters as in Harmony %s.", p.cite(harmonyPaper))
+			p.say("Batches were aligned on the cell states that they share, using soft clusters as in Harmony %s.", p.cite(harmonyPaper))
+		}
+		if len(s.Mosaic.Modalities) > 1 {
+			p.say("Modalities were joined through cells measured in two of them or, failing those, cells matched by linked features.")
 		}
 	}
 	resolution := ""
@@ -108,12 +115,13 @@ func (s Subject) describeAnnotation(p *paragraph) {
 	if reference, _ := s.Run.Options["reference"].(string); reference != "" {
 		against = "the signatures of a labelled reference"
 	}
-	p.say("Each cell's signature, the features nearest to it as in Cell-ID %s, was compared with %s.", p.cite(cellIDPaper), against)
 	if s.Run.Options["method"] == "cellid" {
-		p.say("A cell took the label with the best hypergeometric test, if its Benjamini–Hochberg adjusted p-value was under 0.01.")
-	} else {
-		p.say("Confident calls were then extended to similar cells, and cells that matched no label were left unassigned.")
+		p.say("Each cell's Cell-ID signature %s was compared with %s by the hypergeometric test, and the best match "+
+			"named the cell if its Benjamini–Hochberg adjusted p-value was under 0.01.", p.cite(cellIDPaper), against)
+		return
 	}
+	p.say("Cells were named by an extension of Cell-ID %s that pools similar cells before comparing them with %s; "+
+		"those without a match were left unassigned.", p.cite(cellIDPaper), against)
 }
 
 func counted(n int, one, many string) string {

@@ -43,8 +43,14 @@ export function App({ first, cloud }: { first: Study; cloud: Cloud }) {
         )}
         {page.crosstabs && <Composition page={page} crosstabs={page.crosstabs} />}
         {page.quality && (
-          <Distributions study={study} id="quality" title="Quality" measures={page.quality} by="batch">
-            Group by cluster to find one that is made of shallow, dying or doubled cells.
+          <Distributions
+            study={study}
+            id="quality"
+            title="Quality"
+            measures={page.quality}
+            by={page.grid.batches.length > 1 ? "batch" : page.group}
+          >
+            Grouped by cluster, these show one that is made of shallow, dying or doubled cells.
           </Distributions>
         )}
       </>

@@ -4,7 +4,6 @@ import { Axis, linear, linearTicks, move, RowNames, Sheet } from "./parts";
 import { number, widest } from "./text";
 
 const WIDTH = 320;
-const STEP = 18;
 
 interface Props {
   title: string;
@@ -19,22 +18,23 @@ export function Bars({ title, names, values, full = 0 }: Props) {
   const [low = 0, high = 1] = extent([0, full, ...values], (value) => value);
   const domain = nice(low, high, 6);
   const x = linear(domain, [0, WIDTH]);
-  const [left, height] = [widest(names) + 20, names.length * STEP];
+  const step = Math.min(Math.max(Math.floor(280 / names.length), 18), 28);
+  const [left, height] = [widest(names) + 20, names.length * step];
   return (
     <Sheet width={left + WIDTH + 24} height={height + 50} label={title}>
       <g transform={move(left, 4)}>
-        <RowNames names={names} step={STEP} />
+        <RowNames names={names} step={step} />
         {values.map((value, row) =>
           value === null ? (
-            <text x={x(0) + 6} y={(row + 0.5) * STEP + 4} font-size={11} fill={MUTED}>
+            <text x={x(0) + 6} y={(row + 0.5) * step + 4} font-size={11} fill={MUTED}>
               not measured
             </text>
           ) : (
             <rect
               x={x(Math.min(value, 0))}
-              y={row * STEP + 2}
+              y={row * step + 3}
               width={Math.abs(x(value) - x(0))}
-              height={STEP - 4}
+              height={step - 6}
               fill={categoryColor(row, names[row])}
             >
               <title>{`${names[row]}: ${number(value)}`}</title>

@@ -4,42 +4,72 @@ import { type Crosstab, findCategory, type Page } from "../data/page";
 import { Stacks } from "../figures/Stacks";
 import { Figure, Section, Select } from "../ui/controls";
 
-export function Composition({ page, crosstabs }: { page: Page; crosstabs: Crosstab[] }) {
-  const names = [...new Set(crosstabs.flatMap(({ rows, columns }) => [rows, columns]))];
-  const [wanted, setWanted] = useState([page.group, "batch"]);
-  const part = names.includes(wanted[0]) ? wanted[0] : names[0];
-  const row = [wanted[1], ...names].find((name) => name !== part && names.includes(name));
+interface Props {
+  page: Page;
+  crosstabs: Crosstab[];
+}
 
-  const [rows, parts] = [findCategory(page, row), findCategory(page, part)];
-  const table = crosstabs.find((table) => [row, part].every((name) => name === table.rows || name === table.columns));
-  if (!rows || !parts || !table) return null;
-  const counts = table.rows === row ? table.counts : transpose<number>(table.counts);
+/** The groups' shares in each batch and, if the batches have one, in each condition. */
+export function Composition({ page, crosstabs }: Props) {
+  const condition = page.columns.find(({ name, levels }) => {
+    const ofBatches = countsOf(crosstabs, "batch", name);
+    return (
+      levels &&
+      ofBatches &&
+      levels.length < ofBatches.length &&
+      ofBatches.every((row) => row.filter(Boolean).length <= 1)
+    );
+  });
+  return (
+    <Section id="composition" title="Composition">
+      <Shares key={page.group} {...{ page, crosstabs }} within="batch">
+        A group that one batch fills alone is either a type that only it has, or a batch effect. Its markers tell which.
+      </Shares>
+      {condition && (
+        <Shares key={`${page.group} by condition`} {...{ page, crosstabs }} within={condition.name}>
+          Batches are pooled here. Trust a difference only if it also holds from batch to batch above.
+        </Shares>
+      )}
+    </Section>
+  );
+}
+
+function countsOf(crosstabs: Crosstab[], rows: string, columns: string): number[][] | undefined {
+  const find = (a: string, b: string) => crosstabs.find((table) => table.rows === a && table.columns === b)?.counts;
+  const turned = find(columns, rows);
+  return turned ? transpose<number>(turned) : find(rows, columns);
+}
+
+function Shares({ page, crosstabs, within, children }: Props & { within: string; children: string }) {
+  const names = [...new Set(crosstabs.flatMap(({ rows, columns }) => [rows, columns]))];
+  const [wanted, setWanted] = useState([page.label ?? page.group, within]);
+  const [part, row] = new Set([...wanted, ...names].filter((name) => names.includes(name)));
+  const [rows, parts, counts] = [findCategory(page, row), findCategory(page, part), countsOf(crosstabs, row, part)];
+  if (!rows || !parts || !counts) return null;
   const controls = (
     <>
       <Select
         label="Share of"
         options={names}
         value={part}
-        onChange={(name) => setWanted([name, name === row ? part : rows.name])}
+        onChange={(name) => setWanted([name, name === row ? part : row])}
       />
       <Select
         label="In each"
         options={names}
         value={row}
-        onChange={(name) => setWanted([name === part ? rows.name : part, name])}
+        onChange={(name) => setWanted([name === part ? row : part, name])}
       />
-      <button onClick={() => setWanted([rows.name, part])}>Swap</button>
+      <button onClick={() => setWanted([row, part])}>Swap</button>
     </>
   );
   return (
-    <Section id="composition" title="Composition">
-      <Figure
-        name={`${part} in each ${rows.name}`}
-        controls={controls}
-        drawing={() => <Stacks rows={rows} parts={parts} counts={counts} />}
-      >
-        A group that one batch fills alone is either a type that only it has, or a batch effect. Its markers tell which.
-      </Figure>
-    </Section>
+    <Figure
+      name={`${part} in each ${row}`}
+      controls={controls}
+      drawing={() => <Stacks rows={rows} parts={parts} counts={counts} />}
+    >
+      {children}
+    </Figure>
   );
 }

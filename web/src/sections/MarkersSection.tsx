@@ -1,3 +1,4 @@
+import { greatest } from "d3-array";
 import { useMemo, useState } from "preact/hooks";
 import { type Cloud, fit } from "../cloud/geometry";
 import { shade } from "../color/shading";
@@ -20,7 +21,7 @@ interface Props {
 export function MarkersSection({ groups, panels, ...props }: Props & { groups: Category; panels: Markers[] }) {
   const [chosen, setChosen] = useState({ modality: panels[0].modality, name: "" });
   const panel = panels.find(({ modality }) => modality === chosen.modality) ?? panels[0];
-  const marker = panel.features.find(({ name }) => name === chosen.name) ?? panel.features[0];
+  const marker = panel.features.find(({ name }) => name === chosen.name) ?? telling(panel, groups);
   const feature = { modality: panel.modality, name: marker.name };
 
   const controls = (
@@ -73,6 +74,10 @@ export function MarkersSection({ groups, panels, ...props }: Props & { groups: C
     </Section>
   );
 }
+
+/** The marker to show first: a strong one, of a large group. */
+const telling = ({ features }: Markers, groups: Category) =>
+  greatest(features, ({ group, score }) => (score[group] ?? 0) ** 2 * Math.sqrt(groups.counts[group])) ?? features[0];
 
 function SmallMap({ study, cloud, onChoose, feature }: Props & { feature: FeatureName }) {
   const variable = useLoaded(() => study.variable(feature), [study, feature.modality, feature.name]).value;

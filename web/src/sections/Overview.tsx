@@ -11,18 +11,14 @@ export function Overview({ page }: { page: Page }) {
         <Figure name="batches and modalities" drawing={() => <Grid grid={page.grid} />}>
           What was measured in each batch.
         </Figure>
-        <div class="card findings">
+        <div class="card findings" tabIndex={0} role="region" aria-label="Findings">
           {page.checks?.findings.map((finding, i) => (
             <p class={i === 0 ? "verdict" : "caution"}>{finding}</p>
           ))}
-          {page.notes && (
-            <details open={page.notes.length <= 4}>
-              <summary>What the run guessed, dropped or found</summary>
-              {page.notes.map((note) => (
-                <p>{note}</p>
-              ))}
-            </details>
-          )}
+          {page.notes && <h3>What the run guessed, dropped or found</h3>}
+          {page.notes?.map((note) => (
+            <p class="note">{note}</p>
+          ))}
         </div>
       </div>
       {page.checks && <Mixing checks={page.checks} />}
