@@ -62,26 +62,9 @@ func Integrate(ctx context.Context, o IntegrateOptions) error {
 		return err
 	}
 	ctx, recorder := result.Record(ctx)
-	plan, err := mosaic.NewPlan(ctx, o.Path, o.options())
-	if err != nil {
-		return err
-	}
-	defer plan.Close()
-	job := &integration{options: o, inputs: plan.Inputs(), recorder: recorder}
-	if job.out, err = result.Create(ctx, o.Out, job.inputs); err != nil {
-		return err
-	}
-	defer job.out.Close()
-	if err := plan.IngestAll(ctx, job.out.Dir()); err != nil {
-		return err
-	}
-	plan.Close()
-	if job.mosaic, err = mosaic.Load(ctx, job.out.Dir()); err != nil {
-		return err
-	}
-	defer job.mosaic.Close()
-	progress.Notef(ctx, "%s", job.mosaic.Grid())
-	if err := job.assess(ctx); err != nil {
+	job := &integration{options: o, recorder: recorder}
+	defer job.close()
+	if err := job.summarise(ctx, o.options()); err != nil {
 		return err
 	}
 	fitted, err := job.fit(ctx)
@@ -104,6 +87,38 @@ type integration struct {
 	recorder *result.Recorder
 	mosaic   *mosaic.Mosaic
 	out      *safefile.Folder
+}
+
+// summarise reads the input into a new result folder, and judges its cells. The caller must close the job.
+func (job *integration) summarise(ctx context.Context, options mosaic.Options) error {
+	plan, err := mosaic.NewPlan(ctx, job.options.Path, options)
+	if err != nil {
+		return err
+	}
+	defer plan.Close()
+	job.inputs = append(plan.Inputs(), job.inputs...)
+	if job.out, err = result.Create(ctx, job.options.Out, job.inputs); err != nil {
+		return err
+	}
+	if err := plan.IngestAll(ctx, job.out.Dir()); err != nil {
+		return err
+	}
+	plan.Close()
+	if job.mosaic, err = mosaic.Load(ctx, job.out.Dir()); err != nil {
+		return err
+	}
+	progress.Notef(ctx, "%s", job.mosaic.Grid())
+	return job.assess(ctx)
+}
+
+// close releases the counts, and discards a result that was not committed.
+func (job *integration) close() {
+	if job.mosaic != nil {
+		_ = job.mosaic.Close() // They were only read.
+	}
+	if job.out != nil {
+		job.out.Close()
+	}
 }
 
 // batchesAtOnce bounds memory on machines with many cores. Each batch is itself parallel; a few together fill its gaps.

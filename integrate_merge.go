@@ -156,15 +156,20 @@ func (job *integration) scanpySettings(others int) map[string]any {
 	}
 }
 
-// commit writes the record of the run, and puts the result in place of any earlier one.
-func (job *integration) commit(ctx context.Context, r *result.Result) error {
+// replace writes the record of the run, and puts the result in place of any earlier one.
+func (job *integration) replace(ctx context.Context, r *result.Result) error {
 	if err := errors.Join(ctx.Err(), r.Close(), r.Run.Write(r.Dir)); err != nil {
 		return err
 	}
 	if err := result.KeepUsersWork(ctx, job.options.Out); err != nil {
 		return err
 	}
-	if err := job.out.Replace(); err != nil {
+	return job.out.Replace()
+}
+
+// commit saves an integration, and tells the user of it.
+func (job *integration) commit(ctx context.Context, r *result.Result) error {
+	if err := job.replace(ctx, r); err != nil {
 		return err
 	}
 	for _, finding := range r.Run.Checks.Findings {

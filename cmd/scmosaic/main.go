@@ -40,6 +40,7 @@ func commands() []kong.Option {
 		// The main job.
 		kong.DynamicCommand("demo", "Simulate a small study, then integrate and annotate it.", integrateGroup, &demoCommand{}),
 		kong.DynamicCommand("integrate", "Integrate batches and modalities.", integrateGroup, &integrateCommand{}),
+		kong.DynamicCommand("map", "Place new batches in a finished integration.", integrateGroup, &mapCommand{}),
 		kong.DynamicCommand("shard", "Run one stage of an integration, as a job on a cluster.", integrateGroup, &shardCommand{}),
 
 		// Signatures.

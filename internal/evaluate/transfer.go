@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/scmosaic/scmosaic/internal/frame"
 	"github.com/scmosaic/scmosaic/internal/linalg"
 	"github.com/scmosaic/scmosaic/internal/neighbors"
 	"github.com/scmosaic/scmosaic/internal/parallel"
@@ -34,8 +35,10 @@ func (c *cells) transfer(ctx context.Context, seed uint64) (accuracy, f1 float64
 		if err != nil {
 			return 0, 0, err
 		}
+		taught := (&frame.Column{Codes: c.label}).Take(members[source]).Codes
+		answers, _ := neighbors.Vote(lists, taught, c.labels)
 		targets := map[int32]*tally{}
-		for i, answer := range c.vote(lists, members[source]) {
+		for i, answer := range answers {
 			target := c.batch[questions[i]]
 			if targets[target] == nil {
 				targets[target] = newTally(c.labels)
@@ -66,24 +69,6 @@ func (c *cells) sample(members [][]int32, seed uint64) []int32 {
 		}
 	}
 	return asked
-}
-
-// vote returns the commonest label among each query's neighbours; of equals, the first.
-func (c *cells) vote(lists *neighbors.Lists, teachers []int32) []int32 {
-	answers, ballots := make([]int32, lists.Rows), make([]int, c.labels)
-	for i := range answers {
-		nearest, _ := lists.Row(i)
-		best := c.label[teachers[nearest[0]]]
-		for _, j := range nearest {
-			label := c.label[teachers[j]]
-			if ballots[label]++; ballots[label] > ballots[best] || ballots[label] == ballots[best] && label < best {
-				best = label
-			}
-		}
-		answers[i] = best
-		clear(ballots)
-	}
-	return answers
 }
 
 // tally counts, for each label, the cells that have it, were given it, and both.

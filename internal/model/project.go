@@ -2,7 +2,6 @@ package model
 
 import (
 	"context"
-	"slices"
 
 	"github.com/scmosaic/scmosaic/internal/factor"
 	"github.com/scmosaic/scmosaic/internal/linalg"
@@ -14,7 +13,7 @@ import (
 // modalities side by side, with zeros for a cell that lacks one.
 func (md *Model) Project(ctx context.Context, m *mosaic.Mosaic, batch int) (*linalg.Dense, error) {
 	return md.project(ctx, m, batch, func(v *View, _ *mosaic.Matrix) (Sample, error) {
-		return v.Samples[slices.IndexFunc(v.Samples, func(s Sample) bool { return s.Batch == m.Batches[batch].Name })], nil
+		return v.sampleOf(m.Batches[batch].Name), nil
 	})
 }
 

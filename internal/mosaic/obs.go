@@ -17,7 +17,7 @@ const (
 
 // ownColumns returns the names under which a job writes, so that columns of the inputs must give way.
 func (o Options) ownColumns() []string {
-	own := []string{batchColumn, barcodeColumn}
+	own := append([]string{batchColumn, barcodeColumn}, o.Reserved...)
 	if o.Apart && o.Reference == nil {
 		return own
 	}

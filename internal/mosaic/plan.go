@@ -25,6 +25,8 @@ type Options struct {
 	Apart bool
 	// Reference, if set, lends its modalities, features and links. Other features are passed over.
 	Reference *Mosaic
+	// Reserved names further columns of cells that the job will write, so that those of the inputs give way.
+	Reserved []string
 
 	// extends is the mosaic to whose cells extra matrices are added.
 	extends *Mosaic
