@@ -15,6 +15,7 @@ import (
 
 	"github.com/scmosaic/scmosaic/internal/evaluate"
 	"github.com/scmosaic/scmosaic/internal/fault"
+	"github.com/scmosaic/scmosaic/internal/linalg/simd"
 	"github.com/scmosaic/scmosaic/internal/progress"
 	"github.com/scmosaic/scmosaic/internal/safefile"
 )
@@ -27,6 +28,7 @@ type Run struct {
 	Inputs  []string       `json:"inputs"`
 	Notes   []string       `json:"notes"`
 	Threads int            `json:"threads"`
+	Kernels string         `json:"kernels"`
 	// Seconds holds each stage's wall time. Stages may overlap, so "total" is not their sum.
 	Seconds    map[string]float64 `json:"seconds"`
 	PeakMemory int64              `json:"peak_memory_bytes"`
@@ -142,7 +144,7 @@ func (r *Recorder) Run(version string, options any, inputs []string) *Run {
 	defer r.lock.Unlock()
 	run := &Run{
 		Version: version, Command: r.command, Inputs: inputs, Notes: append([]string{}, r.notes...),
-		Threads: runtime.GOMAXPROCS(0), Seconds: maps.Clone(r.seconds), PeakMemory: max(r.peak, peakMemory()),
+		Threads: runtime.GOMAXPROCS(0), Kernels: simd.Name(), Seconds: maps.Clone(r.seconds), PeakMemory: max(r.peak, peakMemory()),
 	}
 	run.Seconds["total"] += time.Since(r.start).Seconds()
 	for stage, seconds := range run.Seconds {
