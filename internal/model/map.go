@@ -11,12 +11,18 @@ import (
 	"github.com/scmosaic/scmosaic/internal/names"
 )
 
-// gainSample is the number of a new matrix's cells from which its gain is estimated.
-const gainSample = 4000
+const (
+	// gainSample is the number of a new matrix's cells from which its gain is estimated.
+	gainSample int = 4000
+	// fewFamiliar is the share of familiar cells below which they may be mistakes, and do not move their batch.
+	fewFamiliar float32 = 0.1
+)
 
 // Reference is a finished model and a sample of its cells, among which new batches can be placed.
 type Reference struct {
-	model       *Model
+	model *Model
+	// size is the number of all its cells.
+	size        int
 	cells       *mosaic.Mosaic
 	projections []*linalg.Dense
 	// corrected holds the sample's points in each view and, last, in the joint space.
@@ -26,7 +32,7 @@ type Reference struct {
 // Refer returns the model as a reference. The mosaic is that of the fit, and must stay open.
 func (md *Model) Refer(ctx context.Context, m *mosaic.Mosaic, options Options) (_ *Reference, err error) {
 	cells := sampleCells(m, options.Seed)
-	r := &Reference{model: md, cells: m.Take(cells), corrected: make([]*linalg.Dense, len(md.Views)+1)}
+	r := &Reference{model: md, size: m.Len(), cells: m.Take(cells), corrected: make([]*linalg.Dense, len(md.Views)+1)}
 	if r.projections, err = md.recall(ctx, m, cells, r.cells); err != nil {
 		return nil, err
 	}
