@@ -12,6 +12,9 @@ const (
 	// guideWeight is the spread of the guide's scores beside that of a view's own.
 	guideWeight float32 = 0.5
 	guideFloor  float32 = 2
+	guideWhite float32 = 0
+	guideUn float32 = 0
+	guideOwn float32 = 0
 	// minPairs is the number of cells measured in two modalities that makes a bridge between them.
 	minPairs int = 50
 )
@@ -94,12 +97,13 @@ func newGuide(from, to *View, pairs *linalg.CSR) *Guide {
 	// sums takes the scaled features of from to the pseudo-counts of those of to.
 	var sums linalg.CSR
 	sums.Reset(len(to.Features))
-	variances := make([]float32, len(to.Features))
+	means, variances := make([]float32, len(to.Features)), make([]float32, len(to.Features))
 	for i, feature := range from.Features {
 		linked, _ := pairs.Row(int(feature))
 		for _, target := range linked {
 			if j, fitted := slices.BinarySearch(to.Features, target); fitted {
 				sums.Add(int32(j), 1/from.Scales[i])
+				means[j] += from.Means[i] / from.Scales[i]
 				variances[j] += from.Variances[i] / (from.Scales[i] * from.Scales[i])
 			}
 		}
@@ -109,7 +113,15 @@ func newGuide(from, to *View, pairs *linalg.CSR) *Guide {
 		return nil
 	}
 	guide := &Guide{to.Modality, linalg.NewDense(sums.Rows, factor.Rank)}
-	linalg.SparseMul(guide.Loadings, &sums, to.scoring(to.Loadings).ScaleRows(softScales(variances, guideFloor)))
+	scoring := to.scoring(to.Loadings).ScaleRows(softScales(variances, guideFloor))
+	white := make([]float32, factor.Rank)
+	for k, strength := range to.Strengths {
+		white[k] = linalg.Pow(strength, -guideWhite) * linalg.Pow(1+1/strength, guideUn)
+	}
+	scoring.ScaleColumns(white)
+	linalg.Scale(1/linalg.Sum(means), means)
+	scoring.Shift(-guideOwn, linalg.Product(linalg.RowVector(means), scoring).Data)
+	linalg.SparseMul(guide.Loadings, &sums, scoring)
 
 	// The scores' variance is what the view's factors explain, and the noise of the rest.
 	explained := linalg.Cross(from.Loadings, guide.Loadings)

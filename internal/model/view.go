@@ -201,6 +201,7 @@ func (v *View) load(ctx context.Context, m *mosaic.Mosaic, from moments, gain fl
 	for i, feature := range v.Features {
 		column[feature] = int32(i)
 	}
+	length := linalg.Pow(linalg.Sum(linalg.RowVector(pick(from.variance, v.Features)).ScaleColumns(scales).ScaleColumns(scales).Data)+linalg.Dot(block.Mean, block.Mean), 0.5)
 	spaces := make([]linalg.CSR, parallel.Workers())
 	return block, parallel.Try(ctx, len(block.Pieces), func(worker, i int) error {
 		rows, first := &spaces[worker], i*factor.PieceRows
@@ -209,8 +210,20 @@ func (v *View) load(ctx context.Context, m *mosaic.Mosaic, from moments, gain fl
 		}
 		transform.Apply(first, rows)
 		block.Pieces[i] = keepColumns(rows, column, scales)
+		if block.Profile != nil {
+			setLengths(block.Pieces[i], length)
+		}
 		return nil
 	})
+}
+
+// setLengths scales every row to one length. In very sparse data, a cell with
+// many rare features would otherwise be given a factor of its own.
+func setLengths(rows *linalg.CSR, length float32) {
+	for row := range rows.Rows {
+		_, values := rows.Row(row)
+		linalg.Scale(length*linalg.Pow(linalg.Dot(values, values), -0.5), values)
+	}
 }
 
 // keepColumns returns the entries whose new column is not -1, scaled. It spoils rows.
