@@ -18,7 +18,7 @@ import (
 const (
 	stateCount    int     = 48
 	cellsPerState int     = 20
-	stateWidth    float32 = 0.1
+	stateWidth    float32 = 0.06
 	wholeRounds   int     = 6
 	localRounds   int     = 4
 	// Nudges are the power with which a batch's cells are steered to states that have few of them.

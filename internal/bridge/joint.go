@@ -8,11 +8,6 @@ import (
 	"github.com/scmosaic/scmosaic/internal/parallel"
 )
 
-const (
-	// privateLoss is the most that a direction loses for being invisible to the other modalities.
-	privateLoss float32 = 0.4
-)
-
 // Views holds the embeddings of some cells by modality, with nil for one that they lack.
 type Views []*linalg.Dense
 
@@ -28,62 +23,41 @@ type Joint struct {
 // Fit learns a joint space of the given width from pieces of cells. The pairs must connect all modalities.
 func Fit(pieces []Views, pairs []Pairs, width int, seed uint64) *Joint {
 	j := &Joint{Links: make([]Link, 2*len(pairs))}
-	shared := make([]*linalg.Dense, len(j.Links))
 	for i, p := range pairs {
 		var sides [2]side
 		parallel.For(2, func(end int) { sides[end] = newSide(p.Points[end], p.Weights) })
-		parallel.For(2, func(end int) { j.Links[2*i+end], shared[2*i+end] = newLink(p, end, sides, seed) })
+		parallel.For(2, func(end int) { j.Links[2*i+end] = newLink(p, end, sides, seed) })
 	}
-	order := linalg.Sequence(len(j.Links))
-	slices.SortStableFunc(order, func(a, b int32) int { return cmp.Compare(j.Links[b].Strength, j.Links[a].Strength) })
-	links := slices.Clone(j.Links)
-	filters, origins := make([]*linalg.Dense, len(pieces[0])), make([][]float32, len(pieces[0]))
-	for rank, i := range order {
-		link := links[i]
-		if j.Links[rank] = link; filters[link.From] == nil {
-			loss := privateLoss * min(1, 4*lacking(pieces, link.From))
-			filters[link.From], origins[link.From] = shared[i].Scale(loss).AddDiagonal(1-loss), link.Origin
-		}
+	slices.SortStableFunc(j.Links, func(a, b Link) int { return cmp.Compare(b.Strength, a.Strength) })
+	origins := make([][]float32, len(pieces[0]))
+	for _, link := range slices.Backward(j.Links) {
+		origins[link.From] = link.Origin
 	}
 	j.Origin = slices.Concat(origins...)
-	j.fitAxes(pieces, filters, width)
+
+	covariance := j.covariance(pieces)
+	// Each modality counts equally in the principal axes.
+	var scales []float32
+	for _, origin := range origins {
+		lo, hi := len(scales), len(scales)+len(origin)
+		scales = append(scales, slices.Repeat([]float32{linalg.Pow(covariance.Slice(lo, hi).Columns(lo, hi).Trace(), -0.5)}, len(origin))...)
+	}
+	_, axes := linalg.Spectrum(covariance.ScaleRows(scales).ScaleColumns(scales))
+	j.Axes = axes.Columns(0, width).ScaleRows(scales)
 	return j
 }
 
-// lacking returns the share of cells without a modality.
-func lacking(pieces []Views, modality int) float32 {
-	var without, all float32
-	for _, views := range pieces {
-		cells := float32(views[slices.IndexFunc(views, func(v *linalg.Dense) bool { return v != nil })].Rows)
-		if all += cells; views[modality] == nil {
-			without += cells
-		}
-	}
-	return without / all
-}
-
-// fitAxes finds the principal axes of the filtered views, each modality counting equally.
-func (j *Joint) fitAxes(pieces []Views, filters []*linalg.Dense, width int) {
-	scatters := make([]*linalg.Dense, len(pieces))
+// covariance returns that of the completed views, about the origin.
+func (j *Joint) covariance(pieces []Views) *linalg.Dense {
+	scatters, cells := make([]*linalg.Dense, len(pieces)), make([]float32, len(pieces))
 	parallel.For(len(pieces), func(i int) {
 		completed := j.complete(pieces[i])
-		scatters[i] = linalg.Cross(completed, completed)
+		scatters[i], cells[i] = linalg.Cross(completed, completed), float32(completed.Rows)
 	})
 	for _, scatter := range scatters[1:] {
 		scatters[0].AddScaled(1, scatter)
 	}
-	weights, at := linalg.NewDense(len(j.Origin), len(j.Origin)), 0
-	for _, filter := range filters {
-		own := scatters[0].Slice(at, at+filter.Rows).Columns(at, at+filter.Rows)
-		filter.Scale(linalg.Pow(linalg.Product(filter.T(), own, filter).Trace(), -0.5))
-		for i := range filter.Rows {
-			copy(weights.Row(at + i)[at:], filter.Row(i))
-		}
-		at += filter.Rows
-	}
-	_, axes := linalg.Spectrum(linalg.Product(weights.T(), scatters[0], weights))
-	j.Axes = linalg.Product(weights, axes.Columns(0, width))
-	j.Axes.Scale(linalg.Pow(linalg.Dot(j.Axes.Data, j.Axes.Data), -0.5))
+	return scatters[0].Scale(1 / linalg.Sum(cells))
 }
 
 // Apply returns the points of cells that have at least one view.

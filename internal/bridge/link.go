@@ -17,7 +17,7 @@ const (
 	ridge float32 = 0.03
 	// caution is the power of its correlation by which a predicted direction shrinks:
 	// 1 is regression, and 0 gives predictions the spread of measurements.
-	caution float32 = 0.25
+	caution float32 = 0.6
 	// The linear prediction is corrected by its mean error in each of some cell states.
 	localStates int     = 64
 	localWidth  float32 = 0.2
@@ -73,9 +73,8 @@ func newSide(points *linalg.Dense, weights []float32) side {
 	return s
 }
 
-// newLink fits the link that starts at the given end of the pairs. It also
-// returns the filter that shrinks each direction of From by its correlation with To.
-func newLink(p Pairs, end int, sides [2]side, seed uint64) (Link, *linalg.Dense) {
+// newLink fits the link that starts at the given end of the pairs.
+func newLink(p Pairs, end int, sides [2]side, seed uint64) Link {
 	from, to := sides[end], sides[1-end]
 	weighted := from.centred.Clone().ScaleRows(p.Weights)
 	coupling := linalg.Product(from.whiten, linalg.Cross(weighted, to.centred), to.whiten)
@@ -97,6 +96,5 @@ func newLink(p Pairs, end int, sides [2]side, seed uint64) (Link, *linalg.Dense)
 		shrink[k] = 1 / (share*float32(shares.Rows) + localRidge/float32(shares.Rows))
 	}
 	link.Offsets = linalg.Cross(shares, errors).ScaleRows(shrink).Shift(1, to.origin)
-
-	return link, linalg.Product(link.Shared, from.whiten, from.covariance)
+	return link
 }

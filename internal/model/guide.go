@@ -12,9 +12,6 @@ const (
 	// guideWeight is the spread of the guide's scores beside that of a view's own.
 	guideWeight float32 = 0.5
 	guideFloor  float32 = 2
-	guideWhite float32 = 0
-	guideUn float32 = 0
-	guideOwn float32 = 0
 	// minPairs is the number of cells measured in two modalities that makes a bridge between them.
 	minPairs int = 50
 )
@@ -52,7 +49,7 @@ func chooseGuides(m *mosaic.Mosaic) guides {
 func (g guides) preferred(m *mosaic.Mosaic, modality int) []bool {
 	linked := make([]bool, len(m.Modalities[modality].Features))
 	for _, links := range g {
-		if links.To == modality && pairedCells(m, links.From, links.To) < minPairs {
+		if links.To == modality && len(slices.Concat(pairedCells(m, links.From, links.To)...)) < minPairs {
 			for _, feature := range links.Pairs.Index {
 				linked[feature] = true
 			}
@@ -61,19 +58,16 @@ func (g guides) preferred(m *mosaic.Mosaic, modality int) []bool {
 	return linked
 }
 
-func pairedCells(m *mosaic.Mosaic, a, b int) (paired int) {
-	has := make([]bool, m.Len())
+// pairedCells returns, by batch, the cells that have both modalities.
+func pairedCells(m *mosaic.Mosaic, a, b int) [][]int32 {
+	has, paired := make([]bool, m.Len()), make([][]int32, len(m.Batches))
 	for _, matrix := range m.OfModality(a) {
 		for _, cell := range matrix.Cells {
 			has[cell] = true
 		}
 	}
 	for _, matrix := range m.OfModality(b) {
-		for _, cell := range matrix.Cells {
-			if has[cell] {
-				paired++
-			}
-		}
+		paired[matrix.Batch] = slices.DeleteFunc(slices.Clone(matrix.Cells), func(cell int32) bool { return !has[cell] })
 	}
 	return paired
 }
@@ -113,14 +107,12 @@ func newGuide(from, to *View, pairs *linalg.CSR) *Guide {
 		return nil
 	}
 	guide := &Guide{to.Modality, linalg.NewDense(sums.Rows, factor.Rank)}
-	scoring := to.scoring(to.Loadings).ScaleRows(softScales(variances, guideFloor))
-	white := make([]float32, factor.Rank)
-	for k, strength := range to.Strengths {
-		white[k] = linalg.Pow(strength, -guideWhite) * linalg.Pow(1+1/strength, guideUn)
+	scoring := to.Loadings.Clone().ScaleColumns(to.unitColumns()).ScaleColumns(to.unitColumns()).ScaleColumns(to.Weights)
+	scoring.ScaleRows(softScales(variances, guideFloor))
+	// Like counts, pseudo-counts say nothing by their total.
+	if total := linalg.Sum(means); total > 0 {
+		scoring.Shift(-1/total, linalg.Product(linalg.RowVector(means), scoring).Data)
 	}
-	scoring.ScaleColumns(white)
-	linalg.Scale(1/linalg.Sum(means), means)
-	scoring.Shift(-guideOwn, linalg.Product(linalg.RowVector(means), scoring).Data)
 	linalg.SparseMul(guide.Loadings, &sums, scoring)
 
 	// The scores' variance is what the view's factors explain, and the noise of the rest.

@@ -123,7 +123,7 @@ func (md *Model) checkPlaceable(m *mosaic.Mosaic) error {
 
 // stranger returns the sample of a matrix that took no part in the view's fit.
 func (v *View) stranger(ctx context.Context, m *mosaic.Mosaic, matrix *mosaic.Matrix) (Sample, error) {
-	measured, err := v.measureCells(ctx, m, matrix.Modality, share([][]int32{matrix.Cells}, gainSample, 0))
+	measured, err := v.measureCells(ctx, m, matrix.Modality, share([][]int32{matrix.Cells}, gainSample, 0)[0])
 	if err != nil {
 		return Sample{}, err
 	}

@@ -66,7 +66,7 @@ func Fit(ctx context.Context, m *mosaic.Mosaic, options Options) (*Model, error)
 		return nil, fault.Inputf("no modality has a feature to fit: all are controls or were never counted")
 	}
 	guides.fit(m, model)
-	return model, nil
+	return model, model.teach(ctx, m, options)
 }
 
 // Write stores the model as HDF5.

@@ -75,6 +75,6 @@ func measuredPairs(pieces []bridge.Views, a, b int) bridge.Pairs {
 
 func matchedPairs(pieces []bridge.Views, from, to int, seed uint64) bridge.Pairs {
 	source, target := gather(pieces, from, from), gather(pieces, to, to)
-	rows, weights := bridge.Match(source.Columns(0, factor.Rank), source.Columns(factor.Rank, source.Cols), target.Columns(0, factor.Rank), seed)
+	rows, weights := bridge.Match(source.Columns(0, factor.Rank), source.Columns(factor.Rank, 2*factor.Rank), target.Columns(0, factor.Rank), seed)
 	return bridge.Pairs{Modalities: [2]int{from, to}, Points: [2]*linalg.Dense{source.Take(rows[0]), target.Take(rows[1])}, Weights: weights}
 }

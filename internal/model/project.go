@@ -52,7 +52,10 @@ func (md *Model) slots(m *mosaic.Mosaic, batch int) (slots []slot, width int) {
 	return slots, width
 }
 
-func (v *View) width() int {
+// width returns the number of a view's scores: its own, then its guide's, then its lessons'.
+func (v *View) width() int { return v.firstLesson() + lessonWidth*len(v.Lessons) }
+
+func (v *View) firstLesson() int {
 	if v.Guide != nil {
 		return 2 * factor.Rank
 	}
@@ -81,14 +84,12 @@ func (v *View) project(ctx context.Context, m *mosaic.Mosaic, matrix *mosaic.Mat
 	for _, row := range sample.Rows {
 		linalg.RowVector(rowOf(matrix.Cells[row])).ScaleColumns(honest)
 	}
+	for _, echo := range sample.Echoes {
+		for i, row := range echo.Rows {
+			linalg.Axpy(-1, echo.Scores.Row(i), rowOf(matrix.Cells[row])[v.firstLesson()+lessonWidth*echo.Lesson:][:lessonWidth])
+		}
+	}
 	return err
-}
-
-// scoring returns the matrix that takes scaled, centred features to scores,
-// given the loadings with zeros for the features that were not measured.
-func (v *View) scoring(loadings *linalg.Dense) *linalg.Dense {
-	posterior := linalg.Inverse(linalg.Cross(loadings, loadings).AddDiagonal(prior))
-	return linalg.Product(loadings, posterior.ScaleColumns(v.Weights))
 }
 
 // projection folds selection, scaling and centring into one matrix and offset for normalised values.
@@ -100,10 +101,13 @@ func (v *View) projection(measured []bool, gain float32) (*linalg.Dense, []float
 			mask[i] = 1
 		}
 	}
-	scoring := v.scoring(v.Loadings.Clone().ScaleRows(mask))
+	seen := v.Loadings.Clone().ScaleRows(mask)
+	posterior := linalg.Inverse(linalg.Cross(seen, seen).AddDiagonal(prior))
+	parts := []*linalg.Dense{linalg.Product(seen, posterior.ScaleColumns(v.Weights))}
 	if v.Guide != nil {
-		scoring = linalg.Beside(scoring, v.Guide.Loadings)
+		parts = append(parts, v.Guide.Loadings)
 	}
+	scoring := linalg.Beside(append(parts, v.Lessons...)...)
 	means := linalg.RowVector(mask).ScaleColumns(v.Means)
 	if profile := v.profile(means.Data); profile != nil {
 		scoring.Shift(-1, linalg.Product(linalg.RowVector(profile), scoring).Data)

@@ -27,11 +27,22 @@ func (md *Model) recall(ctx context.Context, m *mosaic.Mosaic, cells []int32, pa
 			return x.Batch == taken.Batch && x.Modality == taken.Modality
 		})]
 		sample := v.sampleOf(m.Batches[taken.Batch].Name)
-		fitted := pick(whole.Cells, sample.Rows)
-		sample.Rows = slices.DeleteFunc(linalg.Sequence(len(taken.Cells)), func(row int32) bool {
-			_, found := slices.BinarySearch(fitted, cells[taken.Cells[row]])
-			return !found
-		})
+		// among returns which of some rows of the whole matrix were taken, and their rows in the part.
+		kept := pick(cells, taken.Cells)
+		among := func(rows []int32) (which, renumbered []int32) {
+			for i, row := range rows {
+				if at, found := slices.BinarySearch(kept, whole.Cells[row]); found {
+					which, renumbered = append(which, int32(i)), append(renumbered, int32(at))
+				}
+			}
+			return which, renumbered
+		}
+		_, sample.Rows = among(sample.Rows)
+		sample.Echoes = slices.Clone(sample.Echoes)
+		for i, echo := range sample.Echoes {
+			which, rows := among(echo.Rows)
+			sample.Echoes[i] = Echo{echo.Lesson, rows, echo.Scores.Take(which)}
+		}
 		return sample, nil
 	})
 }

@@ -17,7 +17,7 @@ const (
 	// A modality is fitted on baseCells and a tenth of the study, with at most maxEntries non-zeros (8 bytes each).
 	baseCells  int = 20_000
 	maxEntries int = 48 << 20
-	sweeps     int = 12
+	sweeps     int = 14
 	// prior is the noise of a feature, in units of the mean variance of features.
 	prior float32 = 1
 	// Floors soften the scaling of features; see softScales.
@@ -26,8 +26,9 @@ const (
 	// Each factor is scaled by (1 - noiseShare·noise/variance)^denoising / variance^(whitening/2).
 	noiseShare float32 = 0.9
 	denoising  float32 = 0.5
-	whitening  float32 = 0.4
+	whitening  float32 = 0.6
 	noiseEdge  float32 = 1.3
+	evenPower  float32 = 0.25
 	// gainCells is the size at which a batch's gain is taken half from its own variance.
 	gainCells float32 = 20
 )
@@ -57,6 +58,8 @@ type View struct {
 	Samples []Sample `h5:"samples"`
 	// Guide is nil unless links tie this modality to another.
 	Guide *Guide `h5:"guide"`
+	// Lessons holds the loadings that each bridged modality taught this one.
+	Lessons []*linalg.Dense `h5:"lessons"`
 	// Alignment is set by [Model.Embed], if the modality has several batches.
 	Alignment *align.Correction `h5:"alignment"`
 }
@@ -67,7 +70,8 @@ type Sample struct {
 	// Rows are those of the batch's matrix that were fitted.
 	Rows []int32 `h5:"rows"`
 	// Gain brings the batch's scaled features to a mean variance of 1.
-	Gain float32 `h5:"gain"`
+	Gain   float32 `h5:"gain"`
+	Echoes []Echo  `h5:"echoes"`
 }
 
 // fitView returns nil for a modality with no feature to fit.
@@ -79,7 +83,7 @@ func fitView(ctx context.Context, m *mosaic.Mosaic, modality int, preferred []bo
 		cells[i] = unflagged(matrix.Cells, options.Flagged)
 	}
 	cells = share(cells, baseCells+m.Len()/10, options.Seed)
-	all, err := v.measureCells(ctx, m, modality, cells)
+	all, err := v.measureCells(ctx, m, modality, slices.Concat(cells...))
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +93,7 @@ func fitView(ctx context.Context, m *mosaic.Mosaic, modality int, preferred []bo
 	v.Names = pick(m.Modalities[modality].Features, v.Features)
 	if entries := v.entries(all); entries > maxEntries {
 		cells = share(cells, len(slices.Concat(cells...))*maxEntries/entries, options.Seed)
-		if all, err = v.measureCells(ctx, m, modality, cells); err != nil {
+		if all, err = v.measureCells(ctx, m, modality, slices.Concat(cells...)); err != nil {
 			return nil, err
 		}
 	}
@@ -99,10 +103,13 @@ func fitView(ctx context.Context, m *mosaic.Mosaic, modality int, preferred []bo
 
 	problem := factor.Problem{Factors: factor.Rank, Prior: prior, Sweeps: sweeps, Seed: options.Seed}
 	for i, matrix := range matrices {
-		sample := Sample{m.Batches[matrix.Batch].Name, positions(cells[i], matrix.Cells), v.gain(all[i])}
+		sample := Sample{Batch: m.Batches[matrix.Batch].Name, Rows: positions(cells[i], matrix.Cells), Gain: v.gain(all[i])}
 		block, err := v.load(ctx, m, all[i], sample.Gain)
 		if err != nil {
 			return nil, err
+		}
+		if block.Profile != nil {
+			evenLengths(block)
 		}
 		v.Samples, problem.Groups = append(v.Samples, sample), append(problem.Groups, []*factor.Block{block})
 	}
@@ -114,8 +121,8 @@ func fitView(ctx context.Context, m *mosaic.Mosaic, modality int, preferred []bo
 	return v, nil
 }
 
-func (v *View) measureCells(ctx context.Context, m *mosaic.Mosaic, modality int, cells [][]int32) ([]moments, error) {
-	matrices := m.Take(slices.Concat(cells...)).OfModality(modality)
+func (v *View) measureCells(ctx context.Context, m *mosaic.Mosaic, modality int, cells []int32) ([]moments, error) {
+	matrices := m.Take(cells).OfModality(modality)
 	all := make([]moments, len(matrices))
 	return all, parallel.Try(ctx, len(matrices), func(_, i int) (err error) {
 		all[i], err = measure(ctx, matrices[i], normalize.To(m, matrices[i], v.Depth))
@@ -201,7 +208,6 @@ func (v *View) load(ctx context.Context, m *mosaic.Mosaic, from moments, gain fl
 	for i, feature := range v.Features {
 		column[feature] = int32(i)
 	}
-	length := linalg.Pow(linalg.Sum(linalg.RowVector(pick(from.variance, v.Features)).ScaleColumns(scales).ScaleColumns(scales).Data)+linalg.Dot(block.Mean, block.Mean), 0.5)
 	spaces := make([]linalg.CSR, parallel.Workers())
 	return block, parallel.Try(ctx, len(block.Pieces), func(worker, i int) error {
 		rows, first := &spaces[worker], i*factor.PieceRows
@@ -210,19 +216,22 @@ func (v *View) load(ctx context.Context, m *mosaic.Mosaic, from moments, gain fl
 		}
 		transform.Apply(first, rows)
 		block.Pieces[i] = keepColumns(rows, column, scales)
-		if block.Profile != nil {
-			setLengths(block.Pieces[i], length)
-		}
 		return nil
 	})
 }
 
-// setLengths scales every row to one length. In very sparse data, a cell with
-// many rare features would otherwise be given a factor of its own.
-func setLengths(rows *linalg.CSR, length float32) {
-	for row := range rows.Rows {
-		_, values := rows.Row(row)
-		linalg.Scale(length*linalg.Pow(linalg.Dot(values, values), -0.5), values)
+// evenLengths scales the rows of a block to one length. In very sparse data, a
+// cell with many rare features would otherwise be given a factor of its own.
+func evenLengths(block *factor.Block) {
+	var total float32
+	for _, piece := range block.Pieces {
+		total += linalg.Dot(piece.Value, piece.Value)
+	}
+	for _, piece := range block.Pieces {
+		for row := range piece.Rows {
+			_, values := piece.Row(row)
+			linalg.Scale(linalg.Pow(linalg.Dot(values, values)*float32(block.Rows())/total, -evenPower), values)
+		}
 	}
 }
 
