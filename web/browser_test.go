@@ -204,6 +204,7 @@ func (b *tab) painted(color string) []point {
 // download clicks a button and returns the file that it saves.
 func (b *tab) download(selector, extension string) []byte {
 	b.Helper()
+	time.Sleep(150 * time.Millisecond) // Chromium drops downloads past ten a second.
 	b.click(selector)
 	var files []string
 	b.until("a download from "+selector, func() bool {

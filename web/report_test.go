@@ -37,6 +37,9 @@ func TestReport(t *testing.T) {
 	if ofBatch := len(b.painted(blue)); ofCluster == 0 || ofBatch == 0 || ofBatch == ofCluster {
 		t.Errorf("the first colour has %d pixels by cluster and %d by batch", ofCluster, ofBatch)
 	}
+	spot := b.painted(orange)[0]
+	b.do(chromedp.MouseEvent(chromedp.MouseMoved, spot.X, spot.Y))
+	b.see(".tooltip", "batch")
 	b.click(".legend button:nth-of-type(2)")
 	b.until("the other batches to turn grey", func() bool { return len(b.painted(blue)) == 0 && len(b.painted(orange)) > 0 })
 

@@ -48,14 +48,19 @@ export function CellMap({
 const NARROWEST_PANEL = 170;
 const PANEL_HEADING = 38;
 
-/** The view of each of count panels, in the number of columns that makes them largest. */
+/** The view of each of count panels, in the number of columns that makes them largest. A full grid is worth some size. */
 function arrange(cloud: Cloud, count: number, room: { width: number; height: number }) {
   const layouts = range(1, 1 + Math.min(count, Math.ceil(room.width / NARROWEST_PANEL))).map((columns) => {
     const width = Math.floor(room.width / columns);
     const height = Math.floor(room.height / Math.ceil(count / columns)) - PANEL_HEADING;
     return { columns, view: fit(cloud, width, Math.min(Math.max(height, 0.8 * NARROWEST_PANEL), width)) };
   });
-  return greatest(layouts, ({ columns, view }) => view.zoom * view.height + columns) ?? layouts[0];
+  return (
+    greatest(
+      layouts,
+      ({ columns, view }) => (view.zoom * view.height + columns) * (count % columns === 0 ? 1.25 : 1),
+    ) ?? layouts[0]
+  );
 }
 
 /** A panel for each level of split, with its cells in colour over all the others in grey. */

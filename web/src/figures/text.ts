@@ -13,9 +13,12 @@ export function textWidth(text: string, size = FONT_SIZE): number {
 
 export const widest = (texts: string[]) => texts.reduce((width, text) => Math.max(width, textWidth(shorten(text))), 0);
 
+/** Cuts the middle out of a long name, since names often differ only at the end. */
 export function shorten(text: string, length = 32): string {
-  const letters = Array.from(text);
-  return letters.length > length ? `${letters.slice(0, length - 1).join("")}…` : text;
+  const [letters, tail] = [Array.from(text), Math.floor(length / 3)];
+  return letters.length > length
+    ? [...letters.slice(0, length - tail - 1), "…", ...letters.slice(-tail)].join("")
+    : text;
 }
 
 export const count = (value: number) => value.toLocaleString("en-US");
