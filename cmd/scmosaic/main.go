@@ -44,6 +44,9 @@ func commands() []kong.Option {
 		kong.DynamicCommand("shard", "Run one stage of an integration, as a job on a cluster.", integrateGroup, &shardCommand{}),
 
 		// Signatures.
+		kong.DynamicCommand("annotate", "Name the cells from marker sets or a labelled reference.", nameGroup, &annotateCommand{}),
+		kong.DynamicCommand("signatures", "List the features nearest to each cell or group.", nameGroup, &signaturesCommand{}),
+		kong.DynamicCommand("enrich", "Test gene sets in each cell or group.", nameGroup, &enrichCommand{}),
 
 		// After a run.
 		kong.DynamicCommand("markers", "Find the markers of your own groups.", resultGroup, &markersCommand{}),

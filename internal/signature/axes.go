@@ -3,7 +3,9 @@ package signature
 import (
 	"context"
 	"math"
+	"slices"
 
+	"github.com/scmosaic/scmosaic/internal/frame"
 	"github.com/scmosaic/scmosaic/internal/lanczos"
 	"github.com/scmosaic/scmosaic/internal/linalg"
 	"github.com/scmosaic/scmosaic/internal/mosaic"
@@ -42,18 +44,13 @@ func (a standardised) load(weights, w *linalg.Dense) loadings {
 			row[j] = scale * v
 		}
 	}
-	offset := linalg.NewDense(1, weights.Cols)
-	linalg.Mul(offset, &linalg.Dense{Rows: 1, Cols: len(a.means), Data: a.means}, weights)
-	return loadings{weights, offset.Data}
+	return loadings{weights, linalg.Product(linalg.RowVector(a.means), weights).Data}
 }
 
 func (l loadings) scores(rows *linalg.CSR) *linalg.Dense {
 	scores := linalg.NewDense(rows.Rows, l.weights.Cols)
 	linalg.SparseMul(scores, rows, l.weights)
-	for i := range scores.Rows {
-		linalg.Axpy(-1, l.offset, scores.Row(i))
-	}
-	return scores
+	return scores.Shift(-1, l.offset)
 }
 
 // axes returns the leading eigenvalues and eigenvectors of Aᵀ A. The columns of
@@ -64,9 +61,7 @@ func (a standardised) axes(ctx context.Context, count int, tolerance float64) ([
 	return lanczos.Leading(func(dst, w *linalg.Dense) error {
 		l := a.load(weights, w)
 		err := a.gather(ctx, dst, parts, func(_ []int32, rows *linalg.CSR) *linalg.Dense { return l.scores(rows) })
-		for i, scale := range a.scales {
-			linalg.Scale(scale, dst.Row(i))
-		}
+		dst.ScaleRows(a.scales)
 		return err
 	}, a.features, count, tolerance)
 }
@@ -76,12 +71,7 @@ func (a standardised) project(ctx context.Context, s *sweeper, cells int, vector
 	points := linalg.NewDense(cells, vectors.Cols)
 	l := a.load(linalg.NewDense(vectors.Rows, linalg.PaddedWidth(vectors.Cols)), vectors)
 	return points, s.sweep(ctx, func(_ int, cells []int32, rows *linalg.CSR) {
-		scores := l.scores(rows)
-		for i, cell := range cells {
-			for j, factor := range stretch {
-				points.Row(int(cell))[j] = factor * scores.Row(i)[j]
-			}
-		}
+		points.Put(cells, l.scores(rows).Columns(0, points.Cols).ScaleColumns(stretch))
 	}, func(int) {})
 }
 
@@ -125,16 +115,17 @@ func Correspondence(ctx context.Context, m *mosaic.Mosaic, modality int) (*linal
 }
 
 const (
-	// components are learnt from at most componentCells cells, and only roughly, since the last count for little.
-	components, componentCells = 32, 30_000
-	rough                      = 0.1
+	// components are learnt from at most componentCells cells, up to cellsOfBatch of each
+	// batch first, and only roughly, since the last count for little.
+	components, componentCells, cellsOfBatch = 32, 30_000, 500
+	rough                                    = 0.1
 )
 
 // Components returns principal components of a modality that all cells have, at unit length, or nil
 // if nothing varies. Correspondence analysis weighs all its axes alike, most of them noise; here an
 // axis counts by how far it stands above the last, so that cells of one type lie together.
-func Components(ctx context.Context, m *mosaic.Mosaic, modality int, sample func(limit int) []int32) (*linalg.Dense, error) {
-	some := m.Take(sample(componentCells))
+func Components(ctx context.Context, m *mosaic.Mosaic, modality int) (*linalg.Dense, error) {
+	some := m.Take(m.Sample(&frame.Column{Codes: slices.Repeat([]int32{-1}, m.Len())}, componentCells, cellsOfBatch))
 	s := newSweeper(some, modality, cachedEntries)
 	features, err := s.measure(ctx)
 	if err != nil {

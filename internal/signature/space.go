@@ -127,10 +127,13 @@ func (s *Space) Centroids(groups *frame.Column) ([]string, *linalg.Dense) {
 	return names, centroids.Slice(0, len(names))
 }
 
+// published is the length of a signature in the published method.
+const published = 200
+
 // Length returns the length of a signature: the published 200, but never so
 // much of a small panel that it would say nothing.
 func (f Features) Length() int {
-	const published, ofPanel, fewest = 200, 10, 3
+	const ofPanel, fewest = 10, 3
 	length := len(f.Features) / 2
 	if f.Name != mosaic.RNA && f.Name != mosaic.ATAC {
 		length = min(length, max(len(f.Features)/ofPanel, fewest))
