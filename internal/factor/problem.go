@@ -33,6 +33,8 @@ type Problem struct {
 	Prior  float32
 	Sweeps int
 	Seed   uint64
+	// Start holds loadings from which to carry on, or is nil.
+	Start []*linalg.Dense
 }
 
 // Block is one group's matrix in one modality. The fit sees

@@ -24,12 +24,15 @@ const openingSweeps = 3
 func Solve(ctx context.Context, p Problem) ([]*linalg.Dense, error) {
 	s := newSolver(p)
 	opening := s.start()
+	for i, loadings := range p.Start {
+		copy(s.modalities[i].loadings.Data, loadings.Data)
+	}
 	for sweep := range p.Sweeps {
-		groups := s.groups
-		if sweep < openingSweeps {
+		groups, settled := s.groups, sweep >= openingSweeps || p.Start != nil
+		if !settled {
 			groups = opening
 		}
-		if err := s.sweep(ctx, groups, sweep >= openingSweeps); err != nil {
+		if err := s.sweep(ctx, groups, settled); err != nil {
 			return nil, err
 		}
 	}
