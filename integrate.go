@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -17,6 +18,7 @@ import (
 	"github.com/scmosaic/scmosaic/internal/quality"
 	"github.com/scmosaic/scmosaic/internal/result"
 	"github.com/scmosaic/scmosaic/internal/safefile"
+	"github.com/scmosaic/scmosaic/internal/settest"
 )
 
 // The presets of an integration.
@@ -30,6 +32,8 @@ const (
 // IntegrateOptions says what [Integrate] reads, and how it works.
 type IntegrateOptions struct {
 	Input
+	// SetOptions, if it names a file, has the cells annotated in the same run.
+	SetOptions
 	// Out is the folder of the result.
 	Out string `json:"out"`
 	// Preset is [PresetDefault], which is also the meaning of "", or [PresetPaper].
@@ -50,7 +54,8 @@ func (o *IntegrateOptions) complete() error {
 	if !(o.Resolution > 0) || math.IsInf(o.Resolution, 0) {
 		return fault.Inputf("--resolution must be a positive number, not %v", o.Resolution)
 	}
-	return nil
+	_, err := o.read()
+	return err
 }
 
 // Integrate puts all cells of a mosaic in one space, and writes a folder with
@@ -87,6 +92,8 @@ type integration struct {
 	recorder *result.Recorder
 	mosaic   *mosaic.Mosaic
 	out      *safefile.Folder
+	// sets is nil if the cells are not to be annotated.
+	sets *settest.Collection
 }
 
 // summarise reads the input into a new result folder, and judges its cells. The caller must close the job.
@@ -96,8 +103,8 @@ func (job *integration) summarise(ctx context.Context, options mosaic.Options) e
 		return err
 	}
 	defer plan.Close()
-	job.inputs = append(plan.Inputs(), job.inputs...)
-	if job.out, err = result.Create(ctx, job.options.Out, job.inputs); err != nil {
+	job.inputs = slices.Concat(plan.Inputs(), job.options.files(), job.inputs)
+	if job.out, err = job.options.create(ctx, job.inputs); err != nil {
 		return err
 	}
 	if err := plan.IngestAll(ctx, job.out.Dir()); err != nil {
@@ -108,6 +115,9 @@ func (job *integration) summarise(ctx context.Context, options mosaic.Options) e
 		return err
 	}
 	progress.Notef(ctx, "%s", job.mosaic.Grid())
+	if err := job.matchSets(ctx); err != nil {
+		return err
+	}
 	return job.assess(ctx)
 }
 

@@ -43,6 +43,9 @@ func (job *integration) merge(ctx context.Context, fitted *model.Model, projecti
 	r := &result.Result{Dir: job.out.Dir(), Mosaic: job.mosaic, Obs: job.mosaic.Cells, Embedding: embedding.Points}
 	objective := embedding.Objective
 	file.AddObsm(result.FactorsKey, embedding.Factors)
+	if err := job.annotate(ctx, r.Embedding); err != nil {
+		return err
+	}
 	found, err := job.findNeighbours(ctx, r.Embedding)
 	if err != nil {
 		return err

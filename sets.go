@@ -24,6 +24,14 @@ type SetOptions struct {
 // The usual values of [SetOptions.MinSize].
 const defaultMinSize, publishedMinSize = 3, 10
 
+// files lists the file of sets, if there is one.
+func (o SetOptions) files() []string {
+	if o.Sets == "" {
+		return nil
+	}
+	return []string{o.Sets}
+}
+
 // read returns nil if no file is named.
 func (o SetOptions) read() (*geneset.File, error) {
 	switch {

@@ -33,7 +33,7 @@ const (
 // Plan checks the options and the inputs' names, saves them for the
 // other jobs, and returns the batches, which those know by their index.
 func (s Shards) Plan(ctx context.Context, o IntegrateOptions) ([]string, error) {
-	if err := errors.Join(o.complete(), makeAbsolute(&o.Path, &o.Genes, &o.Links, &o.Cells, &o.Out)); err != nil {
+	if err := errors.Join(o.complete(), makeAbsolute(&o.Path, &o.Genes, &o.Links, &o.Cells, &o.Sets, &o.Out)); err != nil {
 		return nil, err
 	}
 	ctx, recorder := result.Record(ctx)
@@ -42,12 +42,13 @@ func (s Shards) Plan(ctx context.Context, o IntegrateOptions) ([]string, error) 
 		return nil, err
 	}
 	defer plan.Close()
-	out, err := result.Create(ctx, o.Out, plan.Inputs()) // only to refuse a bad output before the long work
+	inputs := append(plan.Inputs(), o.files()...)
+	out, err := o.create(ctx, inputs) // only to refuse a bad output before the long work
 	if err != nil {
 		return nil, err
 	}
 	out.Close()
-	work := &shard.Work{Dir: string(s), Version: Version(), Inputs: plan.Inputs(), Batches: plan.Batches()}
+	work := &shard.Work{Dir: string(s), Version: Version(), Inputs: inputs, Batches: plan.Batches()}
 	if work.Options, err = json.Marshal(o); err != nil {
 		return nil, err
 	}
@@ -136,6 +137,9 @@ func (s Shards) Fit(ctx context.Context) error {
 		if err := gather(ctx, work, job, out.Scratch()); err != nil {
 			return err
 		}
+		if err := job.matchSets(progress.Silent(ctx)); err != nil { // only to refuse them before the long work
+			return errors.Join(err, job.mosaic.Close())
+		}
 		fitted, err := job.fit(ctx)
 		if err := errors.Join(err, job.mosaic.Close()); err != nil {
 			return err
@@ -198,7 +202,7 @@ func (s Shards) Merge(ctx context.Context) error {
 		}
 		projections[batch] = data.Obsm[projectionKey]
 	}
-	if job.out, err = result.Create(ctx, job.options.Out, job.inputs); err != nil {
+	if job.out, err = job.options.create(ctx, job.inputs); err != nil {
 		return err
 	}
 	defer job.out.Close()
@@ -206,5 +210,8 @@ func (s Shards) Merge(ctx context.Context) error {
 		return err
 	}
 	defer job.mosaic.Close()
+	if err := job.matchSets(ctx); err != nil {
+		return err
+	}
 	return job.merge(ctx, fitted, projections)
 }

@@ -35,6 +35,6 @@ To go on:
 
     scmosaic view %[3]s
     scmosaic pseudobulk %[3]s -o %[6]s --group-by label
-`, filepath.Join(c.Out, "report.html"), run.Path, run.Out, run.Genes, filepath.Join(c.Out, "input", "cell_types.gmt"), filepath.Join(c.Out, "sums"))
+`, filepath.Join(c.Out, "report.html"), run.Path, run.Out, run.Genes, run.Sets, filepath.Join(c.Out, "sums"))
 	return err
 }

@@ -10,6 +10,7 @@ import (
 // integrateFlags describes an integration, for one machine or for many.
 type integrateFlags struct {
 	inputFlags  `embed:""`
+	setFlags    `embed:""`
 	Out         string  `short:"o" required:"" help:"Folder for the result." placeholder:"OUT"`
 	Preset      string  `enum:"default,paper" default:"default" help:"default, or paper for scMoMaT as published." placeholder:"NAME"`
 	Resolution  float64 `default:"0.5" help:"How fine the clusters are; higher gives more (default: ${default})." placeholder:"R"`
@@ -25,7 +26,7 @@ func (f *integrateFlags) Validate() error {
 }
 
 func (f *integrateFlags) options(g *globals) scmosaic.IntegrateOptions {
-	return scmosaic.IntegrateOptions{Input: f.input(), Out: f.Out, Preset: f.Preset, Resolution: f.Resolution, DropFlagged: f.DropFlagged, Seed: g.Seed}
+	return scmosaic.IntegrateOptions{Input: f.input(), SetOptions: f.setOptions(), Out: f.Out, Preset: f.Preset, Resolution: f.Resolution, DropFlagged: f.DropFlagged, Seed: g.Seed}
 }
 
 type integrateCommand struct {
@@ -44,7 +45,7 @@ A sample sheet has a row for each matrix:
 
 Examples:
 
-	scmosaic integrate samples.csv -o out --genes genes.gtf.gz
+	scmosaic integrate samples.csv -o out --genes genes.gtf.gz --sets cell_types.gmt
 	scmosaic integrate atlas.h5ad -o out --batch-key donor`
 }
 

@@ -18,6 +18,7 @@ import (
 	"github.com/scmosaic/scmosaic/internal/mosaic"
 	"github.com/scmosaic/scmosaic/internal/neighbors"
 	"github.com/scmosaic/scmosaic/internal/parallel"
+	"github.com/scmosaic/scmosaic/internal/naming"
 	"github.com/scmosaic/scmosaic/internal/progress"
 	"github.com/scmosaic/scmosaic/internal/quality"
 	"github.com/scmosaic/scmosaic/internal/result"
@@ -53,7 +54,11 @@ type Subject struct {
 // Of returns the subject of a finished integration, grouped by the user's names or else by its clusters.
 func Of(r *result.Result) (Subject, error) {
 	groups, err := r.Groups("")
-	return Subject{Result: r, Kind: Integration, Groups: groups}, err
+	s := Subject{Result: r, Kind: Integration, Groups: groups}
+	if label, score, margin := naming.ColumnNames(r.Obs); r.Obs.Column(label) != nil && r.Obs.Column(score) != nil && r.Obs.Column(margin) != nil {
+		s.Label, s.Confidence = label, []string{score, margin}
+	}
+	return s, err
 }
 
 // Write saves the report on s at path.

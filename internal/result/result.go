@@ -51,13 +51,13 @@ func Is(dir string) bool {
 	return err == nil && info.IsDir() && missing == nil
 }
 
-// Create prepares to write a result into dir. It refuses to replace an input or a file of the user's.
-func Create(ctx context.Context, dir string, inputs []string) (*safefile.Folder, error) {
+// Create prepares to write a result, and any further files, into dir. It refuses to replace an input or a file of the user's.
+func Create(ctx context.Context, dir string, inputs []string, further ...string) (*safefile.Folder, error) {
 	folder, err := safefile.NewFolder(ctx, dir, inputs...)
 	if err != nil {
 		return nil, err
 	}
-	if err := folder.Reserve(CellsFile, mosaic.CountsDir, mosaic.ManifestFile, MarkersFile(""), ModelFile, ReportFile, RunFile); err != nil {
+	if err := folder.Reserve(append(further, CellsFile, mosaic.CountsDir, mosaic.ManifestFile, MarkersFile(""), ModelFile, ReportFile, RunFile)...); err != nil {
 		folder.Close()
 		return nil, err
 	}
