@@ -122,18 +122,23 @@ func (o AnnotateOptions) nameCells(ctx context.Context, d *dataset, sets *settes
 	}
 	var annotation *naming.Annotation
 	err = safefile.Write(out.Path(naming.ScoresFile), func(w io.Writer) (err error) {
-		annotation, err = method.Annotate(ctx, d.Obs, w)
+		annotation, err = method.Annotate(ctx, d.Obs, d.Mosaic.Batches, w, true)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
+	return saveCalls(ctx, annotation, d.Obs, out)
+}
+
+// saveCalls writes the table of calls, and puts its columns in obs and returns them.
+func saveCalls(ctx context.Context, annotation *naming.Annotation, obs *frame.Frame, out *safefile.Folder) ([]frame.Column, error) {
 	annotation.Summarise(ctx)
-	columns := annotation.Columns(d.Obs)
+	columns := annotation.Columns(obs)
 	for _, column := range columns {
-		d.Obs.Set(column)
+		obs.Set(column)
 	}
-	return columns, safefile.Write(out.Path(naming.CallsFile), func(w io.Writer) error { return annotation.Write(ctx, w, d.Obs) })
+	return columns, safefile.Write(out.Path(naming.CallsFile), func(w io.Writer) error { return annotation.Write(ctx, w, obs) })
 }
 
 func (o AnnotateOptions) method(ctx context.Context, d *dataset, sets *settest.Collection) (naming.Method, error) {
@@ -144,17 +149,26 @@ func (o AnnotateOptions) method(ctx context.Context, d *dataset, sets *settest.C
 		}
 		return naming.Published(space, sets), nil
 	}
-	prepared, err := d.prepare(ctx, sets.Main, append(sets.Named(), sets.Main))
+	key, err := o.learn(ctx, d, sets)
 	if err != nil {
 		return naming.Method{}, err
+	}
+	return key.Method(d.Embedding), nil
+}
+
+// learn runs the part of the default method that needs all cells, and gives the dataset an embedding if it has none.
+func (o AnnotateOptions) learn(ctx context.Context, d *dataset, sets *settest.Collection) (*naming.Key, error) {
+	prepared, err := d.prepare(ctx, sets.Main, append(sets.Named(), sets.Main))
+	if err != nil {
+		return nil, err
 	}
 	if d.Embedding == nil {
 		d.Embedding, err = signature.Components(ctx, prepared, sets.Main)
 		if err != nil || d.Embedding == nil {
-			return naming.Method{}, cmp.Or(err, d.nothingVaries(sets.Main))
+			return nil, cmp.Or(err, d.nothingVaries(sets.Main))
 		}
 	}
-	return naming.ByStates(ctx, prepared, d.Embedding, sets.Within(prepared.Modalities), o.Seed)
+	return naming.Learn(ctx, prepared, d.Embedding, sets.Within(prepared.Modalities), o.Seed)
 }
 
 // writeReport draws the labels. In an integration's own folder, the report stays that of the integration.

@@ -61,7 +61,7 @@ func (o *IntegrateOptions) complete() error {
 // Integrate puts all cells of a mosaic in one space, and writes a folder with
 // their embedding, clusters, UMAP and markers, the counts and the model.
 //
-// Its stages are summarise, fit, project and merge. [Shards] offers the same stages as separate jobs.
+// Its stages are summarise, fit, project, align, annotate and merge. [Shards] offers the same stages as separate jobs.
 func Integrate(ctx context.Context, o IntegrateOptions) error {
 	if err := o.complete(); err != nil {
 		return err
@@ -82,7 +82,14 @@ func Integrate(ctx context.Context, o IntegrateOptions) error {
 	if err != nil {
 		return err
 	}
-	return job.merge(ctx, fitted, projections)
+	embedding, err := job.align(ctx, fitted, projections, job.out)
+	if err != nil {
+		return err
+	}
+	if err := job.annotate(ctx, embedding.Points); err != nil {
+		return err
+	}
+	return job.merge(ctx, embedding)
 }
 
 // integration is the state that the stages share.
@@ -162,7 +169,12 @@ func (job *integration) fit(ctx context.Context) (*model.Model, error) {
 	return model.Fit(ctx, job.mosaic, job.modelOptions())
 }
 
-func (job *integration) embed(ctx context.Context, fitted *model.Model, projections []*linalg.Dense) (*model.Embedding, error) {
+// align places all cells, and writes the model, which is only now complete.
+func (job *integration) align(ctx context.Context, fitted *model.Model, projections []*linalg.Dense, out *safefile.Folder) (*model.Embedding, error) {
 	defer progress.Begin(ctx, "align", 0).End()
-	return fitted.Embed(ctx, job.mosaic, projections, job.modelOptions())
+	embedding, err := fitted.Embed(ctx, job.mosaic, projections, job.modelOptions())
+	if err != nil {
+		return nil, err
+	}
+	return embedding, fitted.Write(out.Path(result.ModelFile))
 }

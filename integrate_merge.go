@@ -24,17 +24,9 @@ import (
 // neighbourCount is the number of other cells to which each cell is joined, as in the paper.
 const neighbourCount = 30
 
-// merge is the stage that needs all cells together: it embeds, clusters and lays
-// them out, and commits the result. Large arrays are written as soon as they are
-// known, so that they can be freed.
-func (job *integration) merge(ctx context.Context, fitted *model.Model, projections []*linalg.Dense) error {
-	embedding, err := job.embed(ctx, fitted, projections)
-	if err != nil {
-		return err
-	}
-	if err := fitted.Write(job.out.Path(result.ModelFile)); err != nil {
-		return err
-	}
+// merge clusters and lays out all cells, and commits the result. Large arrays
+// are written as soon as they are known, so that they can be freed.
+func (job *integration) merge(ctx context.Context, embedding *model.Embedding) error {
 	file, err := anndata.Create(job.out.Path(result.CellsFile))
 	if err != nil {
 		return err
@@ -43,9 +35,6 @@ func (job *integration) merge(ctx context.Context, fitted *model.Model, projecti
 	r := &result.Result{Dir: job.out.Dir(), Mosaic: job.mosaic, Obs: job.mosaic.Cells, Embedding: embedding.Points}
 	objective := embedding.Objective
 	file.AddObsm(result.FactorsKey, embedding.Factors)
-	if err := job.annotate(ctx, r.Embedding); err != nil {
-		return err
-	}
 	found, err := job.findNeighbours(ctx, r.Embedding)
 	if err != nil {
 		return err

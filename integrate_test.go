@@ -14,6 +14,7 @@ import (
 
 	"github.com/scmosaic/scmosaic/internal/format/anndata"
 	"github.com/scmosaic/scmosaic/internal/frame"
+	"github.com/scmosaic/scmosaic/internal/naming"
 	"github.com/scmosaic/scmosaic/internal/result"
 	"github.com/scmosaic/scmosaic/internal/simulate"
 	"github.com/scmosaic/scmosaic/internal/testenv"
@@ -52,9 +53,9 @@ func openIntegration(t *testing.T, dir string) *result.Result {
 	return r
 }
 
-func expectIdenticalResults(t *testing.T, a, b string) {
+func expectIdenticalResults(t *testing.T, a, b string, further ...string) {
 	t.Helper()
-	for _, name := range []string{result.CellsFile, result.ModelFile, result.MarkersFile("")} {
+	for _, name := range append(further, result.CellsFile, result.ModelFile, result.MarkersFile("")) {
 		x, err := os.ReadFile(filepath.Join(a, name))
 		succeed(t, err)
 		y, err := os.ReadFile(filepath.Join(b, name))
@@ -85,6 +86,10 @@ func integrateInShards(t *testing.T, o IntegrateOptions) {
 	for batch := range batches {
 		succeed(t, shards.Project(ctx, batch))
 	}
+	succeed(t, shards.Align(ctx))
+	for batch := range batches {
+		succeed(t, shards.Annotate(ctx, batch))
+	}
 	succeed(t, shards.Merge(ctx))
 	succeed(t, os.RemoveAll(string(shards)))
 }
@@ -93,7 +98,7 @@ func TestIdenticalForAnyThreadsAndInShards(t *testing.T) {
 	for _, preset := range []string{PresetDefault, PresetPaper} {
 		t.Run(preset, func(t *testing.T) {
 			ctx, o := t.Context(), simulatedOptions(t, simulate.Layout(700, "rna+adt", "rna", "atac"))
-			o.Preset, o.Seed = preset, 7
+			o.Preset, o.Seed, o.Sets = preset, 7, filepath.Join(filepath.Dir(o.Path), simulate.SetsFile)
 			first := o.Out
 			defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 			succeed(t, Integrate(ctx, o))
@@ -101,11 +106,11 @@ func TestIdenticalForAnyThreadsAndInShards(t *testing.T) {
 			runtime.GOMAXPROCS(3)
 			o.Out = t.TempDir()
 			succeed(t, Integrate(ctx, o))
-			expectIdenticalResults(t, first, o.Out)
+			expectIdenticalResults(t, first, o.Out, naming.CallsFile, naming.ScoresFile)
 
 			o.Out = t.TempDir()
 			integrateInShards(t, o)
-			expectIdenticalResults(t, first, o.Out)
+			expectIdenticalResults(t, first, o.Out, naming.CallsFile, naming.ScoresFile)
 			openIntegration(t, o.Out)
 		})
 	}

@@ -1,9 +1,11 @@
 package scmosaic
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"path/filepath"
 
 	"github.com/scmosaic/scmosaic/internal/format/anndata"
@@ -20,7 +22,8 @@ import (
 
 // Shards is a work folder, through which the stages of [Integrate] run as separate jobs
 // with the identical result. In order they are Plan, Summarise for each batch, Fit,
-// Project for each batch, and Merge. Any job may be killed and run again.
+// Project for each batch, Align, Annotate for each batch if there are sets, and Merge.
+// Any job may be killed and run again.
 type Shards string
 
 // What the jobs for one batch hand on.
@@ -28,6 +31,7 @@ const (
 	qualityFile    = "quality.h5ad"
 	projectionFile = "projection.h5ad"
 	projectionKey  = "projection"
+	objectiveKey   = "objective"
 )
 
 // Plan checks the options and the inputs' names, saves them for the
@@ -76,7 +80,7 @@ func (s Shards) open(ctx context.Context) (context.Context, *shard.Work, *integr
 	return ctx, work, job, json.Unmarshal(work.Options, &job.options)
 }
 
-// Summarise reads one batch's counts and assesses its cells. It is the only job after Plan that needs the inputs.
+// Summarise reads one batch's counts and assesses its cells. It is the only job after Plan that needs the data files.
 func (s Shards) Summarise(ctx context.Context, batch int) error {
 	ctx, work, job, err := s.open(ctx)
 	if err != nil {
@@ -180,14 +184,13 @@ func (s Shards) Project(ctx context.Context, batch int) error {
 	})
 }
 
-// Merge aligns, clusters and lays out the cells of all batches, and writes the result.
-// The result does not need the work folder.
-func (s Shards) Merge(ctx context.Context) error {
+// Align puts the cells of all batches in one space and, if there are sets, learns how to name them.
+func (s Shards) Align(ctx context.Context) error {
 	ctx, work, job, err := s.open(ctx)
 	if err != nil {
 		return err
 	}
-	if err := work.Resume(ctx, job.recorder); err != nil {
+	if err := work.Require(ctx, append([]shard.Job{shard.Fit}, work.Each(shard.Project)...)...); err != nil {
 		return err
 	}
 	fitted, err := model.Read(work.Path(shard.Fit, result.ModelFile))
@@ -202,6 +205,69 @@ func (s Shards) Merge(ctx context.Context) error {
 		}
 		projections[batch] = data.Obsm[projectionKey]
 	}
+	return work.Do(ctx, shard.Align, job.recorder, func(out *safefile.Folder) error {
+		if err := gather(progress.Silent(ctx), work, job, out.Scratch()); err != nil {
+			return err
+		}
+		defer job.close()
+		embedding, err := job.align(ctx, fitted, projections, out)
+		if err != nil {
+			return err
+		}
+		return cmp.Or(writeEmbedding(job.mosaic, embedding, out), job.writeKey(ctx, embedding.Points, out))
+	})
+}
+
+func embeddingFile(batch int) string { return fmt.Sprintf("embedding-%d.h5ad", batch) }
+
+// writeEmbedding writes a file for each batch, so that a job for one reads no other's cells.
+func writeEmbedding(m *mosaic.Mosaic, embedding *model.Embedding, out *safefile.Folder) error {
+	all := linalg.Sequence(m.Len())
+	cells := &frame.Frame{Index: m.Cells.Index, Columns: []frame.Column{*m.Cells.Column("batch"), *m.Cells.Column("barcode")}}
+	for i, batch := range m.Batches {
+		err := anndata.Write(out.Path(embeddingFile(i)), &anndata.Data{
+			Obs: cells.Take(all[batch.First:batch.End]),
+			Obsm: map[string]*linalg.Dense{
+				result.EmbeddingKey: embedding.Points.Slice(batch.First, batch.End),
+				result.FactorsKey:   embedding.Factors.Slice(batch.First, batch.End),
+			},
+			Uns: map[string]any{objectiveKey: embedding.Objective},
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func readEmbedding(work *shard.Work) (*model.Embedding, error) {
+	var points, factors []*linalg.Dense
+	var objective float64
+	for batch := range work.Batches {
+		data, err := anndata.Read(work.Path(shard.Align, embeddingFile(batch)))
+		if err != nil {
+			return nil, err
+		}
+		points, factors = append(points, data.Obsm[result.EmbeddingKey]), append(factors, data.Obsm[result.FactorsKey])
+		objective, _ = data.Uns[objectiveKey].(float64)
+	}
+	return &model.Embedding{Points: linalg.Stack(points...), Factors: linalg.Stack(factors...), Objective: objective}, nil
+}
+
+// Merge clusters and lays out the cells of all batches, and writes the result.
+// The result does not need the work folder.
+func (s Shards) Merge(ctx context.Context) error {
+	ctx, work, job, err := s.open(ctx)
+	if err != nil {
+		return err
+	}
+	if err := work.Resume(ctx, job.recorder, job.options.Sets != ""); err != nil {
+		return err
+	}
+	embedding, err := readEmbedding(work)
+	if err != nil {
+		return err
+	}
 	if job.out, err = job.options.create(ctx, job.inputs); err != nil {
 		return err
 	}
@@ -210,8 +276,8 @@ func (s Shards) Merge(ctx context.Context) error {
 		return err
 	}
 	defer job.mosaic.Close()
-	if err := job.matchSets(ctx); err != nil {
+	if err := cmp.Or(safefile.Link(work.Path(shard.Align, result.ModelFile), job.out.Path(result.ModelFile)), job.joinAnnotations(ctx, work)); err != nil {
 		return err
 	}
-	return job.merge(ctx, fitted, projections)
+	return job.merge(ctx, embedding)
 }

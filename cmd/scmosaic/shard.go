@@ -12,7 +12,9 @@ type shardCommand struct {
 	Summarise shardSummarise `cmd:"" aliases:"summarize" help:"Read one batch and assess its cells."`
 	Fit       shardFit       `cmd:"" help:"Fit the model, once all batches are summarised."`
 	Project   shardProject   `cmd:"" help:"Place one batch's cells in the model's space."`
-	Merge     shardMerge     `cmd:"" help:"Align and cluster all cells, and write the result."`
+	Align     shardAlign     `cmd:"" help:"Put all cells in one space, once all batches are projected."`
+	Annotate  shardAnnotate  `cmd:"" help:"Name one batch's cells, if the plan has --sets."`
+	Merge     shardMerge     `cmd:"" help:"Cluster all cells, and write the result."`
 }
 
 func (*shardCommand) Help() string {
@@ -25,6 +27,8 @@ Example:
 	for i in $(cut -f1 batches); do scmosaic shard summarise work $i; done
 	scmosaic shard fit work
 	for i in $(cut -f1 batches); do scmosaic shard project work $i; done
+	scmosaic shard align work
+	for i in $(cut -f1 batches); do scmosaic shard annotate work $i; done
 	scmosaic shard merge work`
 }
 
@@ -75,6 +79,18 @@ type shardProject batchArguments
 func (*shardProject) Help() string { return "Example:\n\n\tscmosaic shard project work 0" }
 
 func (c *shardProject) Run(ctx context.Context) error { return c.Work.Project(ctx, c.Batch) }
+
+type shardAlign workArgument
+
+func (*shardAlign) Help() string { return "Example:\n\n\tscmosaic shard align work" }
+
+func (c *shardAlign) Run(ctx context.Context) error { return c.Work.Align(ctx) }
+
+type shardAnnotate batchArguments
+
+func (*shardAnnotate) Help() string { return "Example:\n\n\tscmosaic shard annotate work 0" }
+
+func (c *shardAnnotate) Run(ctx context.Context) error { return c.Work.Annotate(ctx, c.Batch) }
 
 type shardMerge workArgument
 

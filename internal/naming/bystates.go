@@ -14,15 +14,24 @@ import (
 // The counts of at most pooledCells cells are read, with up to pooledPerState of every state.
 const pooledCells, pooledPerState = 50_000, 100
 
-// ByStates is the default method. It groups the cells that measured the sets' main modality into states,
-// sees which features are on in each, and names the states. Every cell, whatever was measured
-// in it, then takes its scores from the states nearest to it among points.
+// Key is what the default method learns of a study. It names any part of the study's cells from their coordinates alone.
+type Key struct {
+	// Names are those of the sets.
+	Names []string
+	// Centres has a row for each state.
+	Centres *linalg.Dense
+	Verdict verdict
+}
+
+// Learn groups the cells that measured the sets' main modality into states, sees
+// which features are on in each, and names the states.
 //
 // The mosaic must be prepared, and the sets within it and in order of name.
-func ByStates(ctx context.Context, m *mosaic.Mosaic, points *linalg.Dense, c *settest.Collection, seed uint64) (Method, error) {
+func Learn(ctx context.Context, m *mosaic.Mosaic, points *linalg.Dense, c *settest.Collection, seed uint64) (*Key, error) {
 	defer progress.Begin(ctx, "cell states", 0).End()
 	measured := m.CellsWith(c.Main)
-	s := findStates(points, measured, seed)
+	centres := findCentres(points, measured, seed)
+	s := divide(points, centres)
 	cells := m.Sample(&frame.Column{Codes: s.closest(), Levels: make([]string, s.count)}, pooledCells, pooledPerState)
 	sample := m.Take(cells)
 	e := evidence{linalg.NewDense(s.count, len(c.Sets)), linalg.NewDense(s.count, len(c.Sets))}
@@ -30,43 +39,39 @@ func ByStates(ctx context.Context, m *mosaic.Mosaic, points *linalg.Dense, c *se
 	for modality, about := range m.Modalities {
 		sums, err := s.pool(ctx, sample, cells, modality)
 		if err != nil {
-			return Method{}, err
+			return nil, err
 		}
 		p := sums.profile(about.Name == mosaic.RNA)
 		if e.weigh(p, c, modality); modality == c.Main {
 			main = p
 		}
 	}
-	return s.method(namesOf(c), judge(e, main, s.overlap(measured))), nil
+	return &Key{namesOf(c), centres, judge(e, main, s.overlap(measured))}, nil
 }
 
-// method scores a cell by the mean of its states' scores. The cell has a name if most of it lies in
-// named states, one of which has that name or ties with it.
-func (s *states) method(names []string, v verdict) Method {
-	return Method{
-		Names: names,
-		width: len(names),
-		score: func(lo, hi int) *linalg.Dense {
-			scores := linalg.NewDense(hi-lo, len(names))
-			parallel.Ranges(hi-lo, 256, func(_, first, end int) {
-				for i := first; i < end; i++ {
-					which, shares := s.of(lo + i)
-					for j, state := range which {
-						linalg.Axpy(shares[j], v.scores.Row(int(state)), scores.Row(i))
-					}
+// Method scores a cell, whatever was measured in it, by the mean of the scores of the states nearest
+// to it. The cell has a name if most of it lies in named states, one of which has that name.
+func (k *Key) Method(points *linalg.Dense) Method {
+	v := k.Verdict
+	return Method{Names: k.Names, width: len(k.Names), score: func(lo, hi int) (*linalg.Dense, acceptor) {
+		s, scores := divide(points.Slice(lo, hi), k.Centres), linalg.NewDense(hi-lo, len(k.Names))
+		parallel.Ranges(hi-lo, 256, func(_, first, end int) {
+			for i := first; i < end; i++ {
+				which, shares := s.of(i)
+				for j, state := range which {
+					linalg.Axpy(shares[j], v.Scores.Row(int(state)), scores.Row(i))
 				}
-			})
-			return scores
-		},
-		accepts: func(cell, name int, _ float32) bool {
-			which, shares := s.of(cell)
+			}
+		})
+		return scores, func(i int, call Call) bool {
+			which, shares := s.of(i)
 			named, backed := float32(0), false
 			for j, state := range which {
-				if v.named[state] {
-					named, backed = named+shares[j], backed || v.best[state] == name
+				if v.Named[state] {
+					named, backed = named+shares[j], backed || v.Best[state] == int(call.Best)
 				}
 			}
 			return backed && named > 0.5
-		},
-	}
+		}
+	}}
 }

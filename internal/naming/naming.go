@@ -1,6 +1,6 @@
 // Package naming gives each cell the name of one of a collection of sets, or leaves it unassigned.
 //
-// [Published] is Cell-ID's test of each cell by itself. [ByStates], the default, pools similar
+// [Published] is Cell-ID's test of each cell by itself. [Learn], the default, pools similar
 // cells first, and so names far more of them.
 package naming
 
@@ -13,6 +13,7 @@ import (
 	"github.com/scmosaic/scmosaic/internal/format/table"
 	"github.com/scmosaic/scmosaic/internal/frame"
 	"github.com/scmosaic/scmosaic/internal/linalg"
+	"github.com/scmosaic/scmosaic/internal/mosaic"
 	"github.com/scmosaic/scmosaic/internal/progress"
 	"github.com/scmosaic/scmosaic/internal/signature"
 )
@@ -25,10 +26,12 @@ type Method struct {
 	// Names are sorted.
 	Names []string
 	// width is the number of scores that it holds for each cell while it works.
-	width   int
-	score   func(lo, hi int) *linalg.Dense
-	accepts func(cell, name int, score float32) bool
+	width int
+	score func(lo, hi int) (*linalg.Dense, acceptor)
 }
+
+// acceptor says whether the candidate of a row of scores stands.
+type acceptor func(row int, call Call) bool
 
 // Annotation holds a call for each cell.
 type Annotation struct {
@@ -48,35 +51,43 @@ type Call struct {
 // Tied reports whether the cell has a name that fits no better than the runner-up. It is the first of them in the alphabet.
 func (c Call) Tied() bool { return c.Named && c.Margin == 0 }
 
-// Annotate calls every cell, a block at a time, and writes the table of all scores as gzip.
-func (m Method) Annotate(ctx context.Context, cells *frame.Frame, allScores io.Writer) (*Annotation, error) {
+// Annotate calls every cell, and writes the table of all scores as gzip. The batches must cover the cells.
+// Annotating them one by one, with a header only for the first, gives the pieces of the same table.
+func (m Method) Annotate(ctx context.Context, cells *frame.Frame, batches []mosaic.Batch, allScores io.Writer, header bool) (*Annotation, error) {
 	stage := progress.Begin(ctx, "annotate", cells.Len())
 	defer stage.End()
 	w, id := table.Writer{To: allScores, Gzip: true}, signature.OfCells(cells)
-	if err := w.Header(slices.Concat(id.Headings, m.Names)...); err != nil {
-		return nil, err
-	}
-	a := &Annotation{m.Names, make([]Call, cells.Len())}
-	for lo, hi := range signature.Blocks(cells.Len(), m.width) {
-		scores := m.score(lo, hi)
-		err := w.Rows(ctx, hi-lo, func(b *table.Builder, i int) {
-			id.Write(b, lo+i)
-			row := scores.Row(i)
-			for j, score := range row {
-				row[j] = round(score)
-				b.Float(float64(row[j]))
-			}
-			b.EndRow()
-			call := choose(row)
-			call.Named = call.Best >= 0 && m.accepts(lo+i, int(call.Best), call.Score)
-			a.Calls[lo+i] = call
-		})
-		if err != nil {
+	if header {
+		if err := w.Header(slices.Concat(id.Headings, m.Names)...); err != nil {
 			return nil, err
 		}
-		stage.Advance(hi - lo)
+	}
+	a := &Annotation{m.Names, make([]Call, cells.Len())}
+	for _, batch := range batches {
+		for lo, hi := range signature.Blocks(batch.End-batch.First, m.width) {
+			if err := m.call(ctx, w, id, batch.First+lo, a.Calls[batch.First:][lo:hi]); err != nil {
+				return nil, err
+			}
+			stage.Advance(hi - lo)
+		}
 	}
 	return a, nil
+}
+
+// call fills in the calls of a block of cells, and writes their scores.
+func (m Method) call(ctx context.Context, w table.Writer, id signature.Owners, first int, calls []Call) error {
+	scores, accepts := m.score(first, first+len(calls))
+	return w.Rows(ctx, len(calls), func(b *table.Builder, i int) {
+		id.Write(b, first+i)
+		row := scores.Row(i)
+		for j, score := range row {
+			row[j] = round(score)
+			b.Float(float64(row[j]))
+		}
+		b.EndRow()
+		calls[i] = choose(row)
+		calls[i].Named = calls[i].Best >= 0 && accepts(i, calls[i])
+	})
 }
 
 // round keeps four decimals, so that scores that are written alike are a tie.

@@ -21,7 +21,7 @@ func Published(space *signature.Space, c *settest.Collection) Method {
 	return Method{
 		Names: names,
 		width: len(c.Sets),
-		score: func(lo, hi int) *linalg.Dense {
+		score: func(lo, hi int) (*linalg.Dense, acceptor) {
 			ofSets, scores := test.Test(space.Cells.Slice(lo, hi)), linalg.NewDense(hi-lo, len(names))
 			for i := range scores.Rows {
 				row := scores.Row(i)
@@ -29,9 +29,8 @@ func Published(space *signature.Space, c *settest.Collection) Method {
 					row[nameOfSet[set]] = max(row[nameOfSet[set]], score)
 				}
 			}
-			return scores
+			return scores, func(_ int, call Call) bool { return call.Score > threshold }
 		},
-		accepts: func(_, _ int, score float32) bool { return score > threshold },
 	}
 }
 

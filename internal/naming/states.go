@@ -28,14 +28,19 @@ type states struct {
 	shares  []float32
 }
 
-// findStates clusters the given cells, and then divides every cell among its nearest states.
-func findStates(points *linalg.Dense, cells []int32, seed uint64) *states {
+// findCentres clusters the given cells.
+func findCentres(points *linalg.Dense, cells []int32, seed uint64) *linalg.Dense {
 	sample := linalg.Sample(len(cells), stateSample, rand.New(rand.NewPCG(seed, 0)))
 	for i, place := range sample {
 		sample[i] = cells[place]
 	}
 	count := max(min(len(cells)/cellsPerState, maxStates), min(len(cells)/fewestCells, minStates), 1)
 	centres, _ := linalg.KMeans(points.Take(sample), count, kmeansRounds, seed)
+	return centres
+}
+
+// divide shares every cell among its nearest states.
+func divide(points, centres *linalg.Dense) *states {
 	s := &states{count: centres.Rows, nearest: linalg.Nearest(points, centres, sharedBy)}
 	s.shares = slices.Clone(s.nearest.Distance)
 	for cell := range points.Rows {

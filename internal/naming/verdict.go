@@ -21,11 +21,11 @@ const (
 
 // verdict is what each state is called.
 type verdict struct {
-	// scores has a row for each state and a column for each set.
-	scores *linalg.Dense
-	// best is each state's candidate, and named says whether it stands.
-	best  []int
-	named []bool
+	// Scores has a row for each state and a column for each set.
+	Scores *linalg.Dense
+	// Best is each state's candidate, and Named says whether it stands.
+	Best  []int
+	Named []bool
 }
 
 // judge gives each state the set with the highest z-score times the square root of its fit, and then asks
@@ -36,20 +36,20 @@ func judge(e evidence, main *profile, overlap *linalg.Dense) verdict {
 	for i, surprise := range z.Data {
 		z.Data[i] = float32(math.Sqrt(2 * float64(surprise)))
 	}
-	v := verdict{scores: relativeToBest(e.excess), best: make([]int, z.Rows), named: make([]bool, z.Rows)}
-	for i, fit := range v.scores.Data {
-		v.scores.Data[i] = z.Data[i] * float32(math.Sqrt(float64(fit)))
+	v := verdict{Scores: relativeToBest(e.excess), Best: make([]int, z.Rows), Named: make([]bool, z.Rows)}
+	for i, fit := range v.Scores.Data {
+		v.Scores.Data[i] = z.Data[i] * float32(math.Sqrt(float64(fit)))
 	}
-	for state := range v.best {
-		v.best[state] = slices.Index(v.scores.Row(state), slices.Max(v.scores.Row(state)))
+	for state := range v.Best {
+		v.Best[state] = slices.Index(v.Scores.Row(state), slices.Max(v.Scores.Row(state)))
 	}
 	blur := v.blur(overlap)
 	z, fit := linalg.Product(blur, z), relativeToBest(linalg.Product(blur, e.excess))
 	own := linalg.Product(blur, &linalg.Dense{Rows: z.Rows, Cols: 1, Data: main.ownShare(v.cores(fit, overlap))})
 	present, needed := v.presentSets(z)
-	for state, set := range v.best {
+	for state, set := range v.Best {
 		f := fit.Row(state)[set]
-		v.named[state] = present[set] && z.Row(state)[set] > weakerBy*needed && (f > goodFit || f > poorFit && own.Data[state] < maxOwnShare)
+		v.Named[state] = present[set] && z.Row(state)[set] > weakerBy*needed && (f > goodFit || f > poorFit && own.Data[state] < maxOwnShare)
 	}
 	return v
 }
@@ -74,7 +74,7 @@ func (v verdict) blur(overlap *linalg.Dense) *linalg.Dense {
 	step := linalg.NewDense(overlap.Rows, overlap.Cols)
 	for from := range step.Rows {
 		for to, shared := range overlap.Row(from) {
-			if v.best[from] == v.best[to] {
+			if v.Best[from] == v.Best[to] {
 				step.Row(from)[to] = shared
 			}
 		}
@@ -86,7 +86,7 @@ func (v verdict) blur(overlap *linalg.Dense) *linalg.Dense {
 // cores has a column for each state, with the mixture of the states that its candidate fits best.
 func (v verdict) cores(fit, overlap *linalg.Dense) *linalg.Dense {
 	cores, mixture := linalg.NewDense(fit.Rows, fit.Rows), make([]float32, fit.Rows)
-	for state, set := range v.best {
+	for state, set := range v.Best {
 		for other := range mixture {
 			if mixture[other] = 0; fit.Row(other)[set] >= coreFit {
 				mixture[other] = overlap.Row(other)[other]
@@ -110,7 +110,7 @@ func toShares(values []float32) {
 // the sets: the better a list suits the tissue, the less each set must show. It also returns the z-score needed.
 func (v verdict) presentSets(z *linalg.Dense) (present []bool, needed float32) {
 	scores := make([]float32, z.Cols)
-	for state, set := range v.best {
+	for state, set := range v.Best {
 		best := z.Row(state)[set]
 		scores[set] = max(scores[set], best*best/(2*math.Ln10))
 	}

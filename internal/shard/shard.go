@@ -26,6 +26,7 @@ type Job string
 const (
 	planJob Job = "plan"
 	Fit     Job = "fit"
+	Align   Job = "align"
 )
 
 // Summarise names the job that reads a batch.
@@ -33,6 +34,9 @@ func Summarise(batch int) Job { return Job(fmt.Sprintf("summarise-%d", batch)) }
 
 // Project names the job that places a batch's cells.
 func Project(batch int) Job { return Job(fmt.Sprintf("project-%d", batch)) }
+
+// Annotate names the job that names a batch's cells.
+func Annotate(batch int) Job { return Job(fmt.Sprintf("annotate-%d", batch)) }
 
 const planFile = "plan.json"
 
@@ -164,8 +168,12 @@ func (w *Work) Each(job func(batch int) Job) []Job {
 }
 
 // Resume requires all jobs before the merge, and adds their records to its own.
-func (w *Work) Resume(ctx context.Context, recorder *result.Recorder) error {
-	runs, err := w.records(ctx, slices.Concat([]Job{planJob}, w.Each(Summarise), []Job{Fit}, w.Each(Project)))
+func (w *Work) Resume(ctx context.Context, recorder *result.Recorder, annotated bool) error {
+	jobs := slices.Concat([]Job{planJob}, w.Each(Summarise), []Job{Fit}, w.Each(Project), []Job{Align})
+	if annotated {
+		jobs = append(jobs, w.Each(Annotate)...)
+	}
+	runs, err := w.records(ctx, jobs)
 	for _, run := range runs {
 		recorder.Include(run)
 	}
