@@ -53,6 +53,7 @@ func (s Shards) Plan(ctx context.Context, o IntegrateOptions) ([]string, error) 
 	}
 	out.Close()
 	work := &shard.Work{Dir: string(s), Version: Version(), Inputs: inputs, Batches: plan.Batches()}
+	work.Memory, work.BatchMemory = plan.Memory(), plan.BatchMemory()
 	if work.Options, err = json.Marshal(o); err != nil {
 		return nil, err
 	}

@@ -11,13 +11,24 @@ const (
 	worthMentioning = 100e6
 )
 
-// needs estimates the peak memory of an integration, and the disk that its counts take.
-func (p *Plan) needs() (memory, disk uint64) {
-	memory = memoryFixed
-	for _, batch := range p.batches {
-		memory += memoryPerCell * uint64(batch.likelyCells())
+// Memory estimates the peak memory of an integration, in bytes.
+func (p *Plan) Memory() uint64 { return memoryFor(p.batches) }
+
+// BatchMemory estimates the peak memory of a job that takes one batch, for each batch.
+func (p *Plan) BatchMemory() []uint64 {
+	bytes := make([]uint64, len(p.batches))
+	for i := range bytes {
+		bytes[i] = memoryFor(p.batches[i : i+1])
 	}
-	return memory, diskFor(p.batches)
+	return bytes
+}
+
+func memoryFor(batches []*plannedBatch) uint64 {
+	bytes := uint64(memoryFixed)
+	for _, batch := range batches {
+		bytes += memoryPerCell * uint64(batch.likelyCells())
+	}
+	return bytes
 }
 
 // likelyCells discounts a raw matrix, in which most barcodes have next to no counts.

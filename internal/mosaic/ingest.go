@@ -22,8 +22,8 @@ func (p *Plan) IngestAll(ctx context.Context, dir string) error {
 	if err := p.Write(dir); err != nil {
 		return err
 	}
-	if memory, disk := p.needs(); disk > worthMentioning {
-		progress.Notef(ctx, "The counts will take about %s of disk, and integrating them about %s of memory.", humanize.Bytes(disk), humanize.Bytes(memory))
+	if disk := diskFor(p.batches); disk > worthMentioning {
+		progress.Notef(ctx, "The counts will take about %s of disk, and integrating them about %s of memory.", humanize.Bytes(disk), humanize.Bytes(p.Memory()))
 	}
 	return p.ingest(ctx, p.batches, dir)
 }

@@ -49,6 +49,9 @@ type Work struct {
 	Options json.RawMessage `json:"options"`
 	Inputs  []string        `json:"inputs"`
 	Batches []string        `json:"batches"`
+	// Memory is the estimated need of a job for all batches, and BatchMemory that of a job for each, for a scheduler.
+	Memory      uint64   `json:"memory_bytes"`
+	BatchMemory []uint64 `json:"batch_memory_bytes"`
 }
 
 // Save gives the plan its ID and writes it, with the record of its making.

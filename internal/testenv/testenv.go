@@ -3,6 +3,7 @@
 package testenv
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -38,6 +39,14 @@ func Program(t testing.TB, name string) string {
 	path, err := exec.LookPath(name)
 	need(t, err)
 	return path
+}
+
+// Superuser requires that the test runs as root.
+func Superuser(t testing.TB) {
+	t.Helper()
+	if os.Geteuid() != 0 {
+		need(t, errors.New("this test must run as root"))
+	}
 }
 
 // Python runs Python with the given arguments and returns its standard output.

@@ -1,0 +1,4 @@
+cores: all
+retries: 2
+rerun-incomplete: true
+scheduler: greedy
