@@ -58,6 +58,7 @@ func Map(ctx context.Context, o MapOptions) error {
 		return err
 	}
 	r.Run = recorder.Run(Version(), o, job.inputs) // now with the report's time
+	r.Run.Reference = job.reference
 	if err := job.replace(ctx, r); err != nil {
 		return err
 	}
@@ -68,7 +69,8 @@ func Map(ctx context.Context, o MapOptions) error {
 // mapping is an integration whose model is given.
 type mapping struct {
 	integration
-	atlas *transfer.Atlas
+	atlas     *transfer.Atlas
+	reference *result.Reference
 }
 
 // place does all that needs the reference's files: it reads the new batches on its features, and embeds them.
@@ -84,6 +86,9 @@ func (job *mapping) place(ctx context.Context, reference *result.Result, labels 
 	options := job.options.options()
 	options.Reference, options.Reserved = reference.Mosaic, job.atlas.Columns()
 	if err := job.summarise(ctx, options); err != nil {
+		return nil, err
+	}
+	if job.reference, err = reference.AsReference(job.options.Out); err != nil {
 		return nil, err
 	}
 	defer progress.Begin(ctx, "map", 0).End()

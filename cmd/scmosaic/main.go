@@ -52,6 +52,7 @@ func commands() []kong.Option {
 		kong.DynamicCommand("markers", "Find the markers of your own groups.", resultGroup, &markersCommand{}),
 		kong.DynamicCommand("cluster", "Cluster at another resolution, or divide one group.", resultGroup, &clusterCommand{}),
 		kong.DynamicCommand("pseudobulk", "Sum counts by batch and group, to compare conditions.", resultGroup, &pseudobulkCommand{}),
+		kong.DynamicCommand("impute", "Predict a modality in cells that lack it.", resultGroup, &imputeCommand{}),
 		kong.DynamicCommand("evaluate", "Score an integration against known cell types.", resultGroup, &evaluateCommand{}),
 		kong.DynamicCommand("export", "Write results and counts as one .h5mu or .h5ad file.", resultGroup, &exportCommand{}),
 		kong.DynamicCommand("view", "Explore a result in the browser.", resultGroup, &viewCommand{}),

@@ -17,9 +17,10 @@ import (
 
 // Explorer answers questions about one result. It is safe for concurrent use.
 type Explorer struct {
-	result *result.Result
-	index  *featureIndex
-	finder finder
+	result  *result.Result
+	index   *featureIndex
+	finder  finder
+	imputer *imputer
 	// space holds cells and features together. It takes passes over the counts, so it waits until it is needed.
 	space func() (*signature.Space, error)
 	// state is replaced whole when the clusters are renamed.
@@ -38,7 +39,7 @@ func Open(ctx context.Context, dir string) (*Explorer, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Explorer{result: r, finder: newFinder(r.Mosaic)}
+	e := &Explorer{result: r, finder: newFinder(r.Mosaic), imputer: newImputer(ctx, r)}
 	e.space = sync.OnceValues(func() (*signature.Space, error) {
 		return signature.OfEmbedding(progress.Silent(ctx), r.Mosaic, r.Embedding)
 	})
@@ -46,13 +47,15 @@ func Open(ctx context.Context, dir string) (*Explorer, error) {
 		e.index, err = newFeatureIndex(ctx, r.Mosaic)
 	}
 	if err != nil {
-		return nil, errors.Join(err, r.Close())
+		return nil, errors.Join(err, e.imputer.close(), r.Close())
 	}
 	return e, nil
 }
 
 // Close releases the result and removes the index.
-func (e *Explorer) Close() error { return errors.Join(e.index.close(), e.result.Close()) }
+func (e *Explorer) Close() error {
+	return errors.Join(e.index.close(), e.imputer.close(), e.result.Close())
+}
 
 // show makes obs the table of cells that the explorer serves.
 func (e *Explorer) show(ctx context.Context, obs *frame.Frame) error {
@@ -66,6 +69,7 @@ func (e *Explorer) show(ctx context.Context, obs *frame.Frame) error {
 	if err != nil {
 		return err
 	}
+	page.Imputes = e.imputer.source != nil
 	e.state.Store(&state{obs, subject.Groups, page})
 	return nil
 }

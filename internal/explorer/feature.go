@@ -78,10 +78,18 @@ func (e *Explorer) locate(name report.FeatureName) (modality, feature int, err e
 	return 0, 0, fault.Inputf("there is no %s feature %q", name.Modality, name.Name)
 }
 
-func (e *Explorer) feature(ctx context.Context, request report.FeatureName) (*report.Feature, error) {
-	modality, feature, err := e.locate(request)
+type featureRequest struct {
+	report.FeatureName
+	Imputed bool
+}
+
+func (e *Explorer) feature(ctx context.Context, request featureRequest) (*report.Feature, error) {
+	modality, feature, err := e.locate(request.FeatureName)
 	if err != nil {
 		return nil, err
+	}
+	if request.Imputed {
+		return e.imputer.feature(ctx, e.result, modality, feature)
 	}
 	values := report.Blank(e.result.Mosaic, modality, feature)
 	if err := e.index.read(ctx, modality, feature, values); err != nil {

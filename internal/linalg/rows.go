@@ -37,3 +37,12 @@ func Sample(n, count int, random *rand.Rand) []int32 {
 	}
 	return rows
 }
+
+// Pick returns the values at the given places.
+func Pick[T any](values []T, places []int32) []T {
+	picked := make([]T, len(places))
+	for i, place := range places {
+		picked[i] = values[place]
+	}
+	return picked
+}

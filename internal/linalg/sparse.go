@@ -38,3 +38,18 @@ func (m *CSR) AppendRow(index []int32, value []float32) {
 	m.Index, m.Value = append(m.Index, index...), append(m.Value, value...)
 	m.EndRow()
 }
+
+// KeepColumns moves each column to its place among cols new ones, in place, and drops those whose place is -1.
+func (m *CSR) KeepColumns(places []int32, cols int) {
+	kept, lo := 0, 0
+	for row, hi := range m.Ptr[1:] {
+		for i := lo; i < hi; i++ {
+			if to := places[m.Index[i]]; to >= 0 {
+				m.Index[kept], m.Value[kept] = to, m.Value[i]
+				kept++
+			}
+		}
+		m.Ptr[row+1], lo = kept, hi
+	}
+	m.Cols, m.Index, m.Value = cols, m.Index[:kept], m.Value[:kept]
+}

@@ -2,11 +2,13 @@ package mosaic
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/scmosaic/scmosaic/internal/fault"
 	"github.com/scmosaic/scmosaic/internal/format/sheet"
 	"github.com/scmosaic/scmosaic/internal/names"
+	"github.com/scmosaic/scmosaic/internal/progress"
 )
 
 // keepListedCells reduces the batches to the cells of [Options.Cells].
@@ -15,41 +17,75 @@ func (p *Plan) keepListedCells(context.Context) error {
 	if path == "" {
 		return nil
 	}
-	list, err := sheet.ReadCells(path, p.Batches())
+	wanted, notes, err := markListed(path, p.batches)
 	if err != nil {
 		return err
+	}
+	for i, batch := range p.batches {
+		if batch.keep(wanted[i]); len(batch.parts) == 0 {
+			p.notes.addf("batch "+batch.name, "left out, as %s lists none of its cells", path)
+		}
+	}
+	p.batches = slices.DeleteFunc(p.batches, func(batch *plannedBatch) bool { return len(batch.parts) == 0 })
+	for _, note := range notes {
+		p.notes.addf(path, "%s", note)
+	}
+	return nil
+}
+
+// Listed returns the rising cells that a file lists, as [Options.Cells] does.
+func (m *Mosaic) Listed(ctx context.Context, path string) ([]int32, error) {
+	batches, barcodes := make([]*plannedBatch, len(m.Batches)), m.Cells.Column("barcode")
+	for i, batch := range m.Batches {
+		batches[i] = &plannedBatch{name: batch.Name}
+		for cell := batch.First; cell < batch.End; cell++ {
+			batches[i].barcodes = append(batches[i].barcodes, barcodes.At(cell))
+		}
+	}
+	wanted, notes, err := markListed(path, batches)
+	for _, note := range notes {
+		progress.Notef(ctx, "%s: %s.", path, note)
+	}
+	all := slices.Concat(wanted...)
+	return where(len(all), func(cell int) bool { return all[cell] }), err
+}
+
+// markListed marks, batch by batch, the cells that a file lists.
+func markListed(path string, batches []*plannedBatch) (wanted [][]bool, notes []string, err error) {
+	var batchNames, unknown []string
+	for _, batch := range batches {
+		batchNames = append(batchNames, batch.name)
+	}
+	list, err := sheet.ReadCells(path, batchNames)
+	if err != nil {
+		return nil, nil, err
 	}
 	foundIn := make(map[sheet.Cell]*plannedBatch, len(list))
 	for _, cell := range list {
 		foundIn[cell] = nil
 	}
-	examples, kept, total := p.batches[0].barcodes, 0, 0
-	for _, batch := range p.batches {
-		wanted, err := batch.listed(foundIn)
+	kept, total := 0, 0
+	for _, batch := range batches {
+		marks, err := batch.listed(foundIn)
 		if err != nil {
-			return fault.Inputf("%s: %w", path, err)
+			return nil, nil, fault.Inputf("%s: %w", path, err)
 		}
-		kept, total = kept+countTrue(wanted), total+len(wanted)
-		if batch.keep(wanted); len(batch.parts) == 0 {
-			p.notes.addf("batch "+batch.name, "left out, as %s lists none of its cells", path)
-		}
+		wanted, kept, total = append(wanted, marks), kept+countTrue(marks), total+len(marks)
 	}
-	var unknown []string
 	for _, cell := range list {
 		if foundIn[cell] == nil {
 			unknown = append(unknown, cell.Barcode)
 		}
 	}
 	if 2*len(unknown) > len(list) {
-		return fault.Inputf("%s: %d of its %d cells are not in the data: it lists %s, and the data have %s in batches %s",
-			path, len(unknown), len(list), names.Examples(unknown), names.Examples(examples), names.Examples(p.Batches()))
+		return nil, nil, fault.Inputf("%s: %d of its %d cells are not in the data: it lists %s, and the data have %s in batches %s",
+			path, len(unknown), len(list), names.Examples(unknown), names.Examples(batches[0].barcodes), names.Examples(batchNames))
 	}
-	p.batches = slices.DeleteFunc(p.batches, func(batch *plannedBatch) bool { return len(batch.parts) == 0 })
-	p.notes.addf(path, "kept %d of %d cells", kept, total)
+	notes = []string{fmt.Sprintf("kept %d of %d cells", kept, total)}
 	if unknown != nil {
-		p.notes.addf(path, "%d of its cells are not in the data (%s)", len(unknown), names.Examples(unknown))
+		notes = append(notes, fmt.Sprintf("%d of its cells are not in the data (%s)", len(unknown), names.Examples(unknown)))
 	}
-	return nil
+	return wanted, notes, nil
 }
 
 // listed marks the cells that are keys of foundIn, and enters the batch there.

@@ -186,5 +186,5 @@ func NewFeature(m *mosaic.Mosaic, modality, feature int, values []float32) Featu
 	if slices.ContainsFunc(m.OfModality(modality), func(x *mosaic.Matrix) bool { return x.Scale != format.Counts }) {
 		unit = "values as given"
 	}
-	return Feature{FeatureName{about.Name, about.Features[feature]}, unit, Pack(values, Coarse)}
+	return Feature{FeatureName: FeatureName{about.Name, about.Features[feature]}, Unit: unit, Values: Pack(values, Coarse)}
 }

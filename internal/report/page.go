@@ -37,6 +37,8 @@ type Page struct {
 	Crosstabs []Crosstab `json:"crosstabs,omitempty"`
 	Markers   []Markers  `json:"markers,omitempty"`
 	Features  []Feature  `json:"features,omitempty"`
+	// Imputes is set if the explorer can predict features.
+	Imputes bool `json:"imputes,omitempty"`
 }
 
 // Grid is the batches and modalities, with a tile for each matrix.
@@ -103,6 +105,8 @@ type Feature struct {
 	FeatureName
 	Unit   string  `json:"unit"`
 	Values *Packed `json:"values"`
+	// Caption says how far predicted values can be trusted.
+	Caption string `json:"caption,omitempty"`
 }
 
 // Number goes into JSON with four digits, or as null if it is not finite.

@@ -3,6 +3,7 @@ package result
 import (
 	"errors"
 	"io/fs"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -11,7 +12,12 @@ import (
 // ImputedDir holds a file <modality>.h5ad of predicted values for each modality that was imputed.
 const ImputedDir = "imputed"
 
-// Imputed returns the path of each modality's predicted values, by the name of its file.
+// ImputedFile returns the name, within a result, of a modality's predicted values.
+func ImputedFile(modality string) string {
+	return ImputedDir + "/" + url.QueryEscape(modality) + ".h5ad"
+}
+
+// Imputed returns the path of each modality's predicted values.
 func (r *Result) Imputed() (map[string]string, error) {
 	entries, err := os.ReadDir(r.Path(ImputedDir))
 	if errors.Is(err, fs.ErrNotExist) {
@@ -19,7 +25,8 @@ func (r *Result) Imputed() (map[string]string, error) {
 	}
 	paths := map[string]string{}
 	for _, entry := range entries {
-		if modality, ok := strings.CutSuffix(entry.Name(), ".h5ad"); ok && !strings.HasPrefix(modality, ".") {
+		stem, ok := strings.CutSuffix(entry.Name(), ".h5ad")
+		if modality, malformed := url.QueryUnescape(stem); ok && malformed == nil && !strings.HasPrefix(stem, ".") {
 			paths[modality] = filepath.Join(r.Path(ImputedDir), entry.Name())
 		}
 	}

@@ -35,6 +35,8 @@ type Run struct {
 	Objective  float64            `json:"objective,omitempty"`
 	// Checks holds the measures of quality that need no labels.
 	Checks *evaluate.Checks `json:"checks,omitempty"`
+	// Reference is set if the cells were mapped.
+	Reference *Reference `json:"reference,omitempty"`
 	// AddedColumns lists the columns that later commands put in obs.
 	AddedColumns []string `json:"added_columns,omitempty"`
 	// CellsBytes is the size of [CellsFile] as we wrote it, which tells if another program has saved over it.
