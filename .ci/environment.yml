@@ -11,7 +11,6 @@ dependencies:
   - scikit-learn
   - umap-learn
   - zarr>=3
-  - r-seurat
   - nodejs>=20
   - mypy
   - ruff

@@ -4,6 +4,7 @@ package testenv
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -64,6 +65,20 @@ func Python(t testing.TB, args ...string) string {
 		t.Fatalf("python: %v\n%s", err, out)
 	}
 	return string(out)
+}
+
+// Rscript returns the first Rscript on PATH that has the packages. There may be several,
+// since conda-forge has no edgeR and Debian's Seurat is old.
+func Rscript(t testing.TB, packages ...string) string {
+	t.Helper()
+	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+		path := filepath.Join(dir, "Rscript")
+		if exec.CommandContext(t.Context(), path, append([]string{"-e", "stopifnot(commandArgs(TRUE) %in% .packages(TRUE))"}, packages...)...).Run() == nil {
+			return path
+		}
+	}
+	need(t, fmt.Errorf("no Rscript on PATH has the packages %q", packages))
+	return ""
 }
 
 func need(t testing.TB, err error) {
