@@ -19,20 +19,20 @@ func Admit(ctx context.Context, pieces []Piece, batches int, reference *linalg.D
 	}
 	goal := newGoal(reference, seed)
 	f.states, f.priors = goal.States, linalg.NewDense(batches, len(goal.Shares))
-	for round := range wholeRounds + localRounds {
+	for round := range wideRounds + wholeRounds + localRounds {
 		c, err := f.census(ctx)
 		if err != nil {
 			return nil, err
 		}
 		// A batch is nudged towards the reference's composition, not that of the other newcomers.
 		c.totals = linalg.RowVector(goal.Shares).Clone().Scale(f.cells).Data
-		if round < wholeRounds {
+		if round < wideRounds+wholeRounds {
 			f.approach(c, goal)
-			f.nudge(c, wholeNudge)
+			f.nudge(c)
 		} else {
 			goal.Priors = f.priors.Clone()
 			f.addRound(c, goal)
-			f.nudge(c, localNudge)
+			f.nudge(c)
 		}
 	}
 	return f.Correction, nil

@@ -11,6 +11,7 @@ package align
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/scmosaic/scmosaic/internal/linalg"
 )
@@ -19,11 +20,12 @@ const (
 	stateCount    int     = 48
 	cellsPerState int     = 20
 	stateWidth    float32 = 0.06
-	wholeRounds   int     = 6
+	widest        float32 = 2
+	wideRounds    int     = 4
+	wholeRounds   int     = 3
 	localRounds   int     = 4
-	// Nudges are the power with which a batch's cells are steered to states that have few of them.
-	wholeNudge float32 = 0.3
-	localNudge float32 = 0.3
+	// steering is the power with which a batch's cells are nudged to states that have few of them.
+	steering float32 = 0.3
 	// damping is how strongly batch differences that no translation removes are played down.
 	damping float32 = 0.5
 	// ridge shrinks a state's shift, in units of the cells that the batch would have there if all were mixed.
@@ -65,22 +67,28 @@ func (r *Round) shiftsOf(batch int) *linalg.Dense {
 // Fit learns the correction of pieces whose batches are numbered below batches. It leaves them unchanged.
 func Fit(ctx context.Context, pieces []Piece, batches int, seed uint64) (*Correction, error) {
 	f := newFit(pieces, batches)
-	all := f.stacked()
-	f.states = FindStates(all, min(stateCount, all.Rows/cellsPerState), stateWidth, seed)
-	f.priors = linalg.NewDense(batches, f.states.Centres.Rows)
-	scatter := linalg.Cross(all, all)
-	for round := range wholeRounds + localRounds {
+	everyone, likeness := slices.Repeat([]float32{1}, batches), f.start(seed)
+	scatter := f.scatter()
+	f.findStates(seed)
+	for round := range wideRounds + wholeRounds + localRounds {
+		f.states.Width = stateWidth * linalg.Pow(widest/stateWidth, max(1-float32(round)/float32(wideRounds), 0))
+		if round == wideRounds {
+			f.findStates(seed) // Wide states have run together.
+		}
 		c, err := f.census(ctx)
 		if err != nil {
 			return nil, err
 		}
-		if round < wholeRounds {
-			f.moveBatches(c, scatter)
-			f.nudge(c, wholeNudge)
-		} else {
+		switch {
+		case round < wideRounds:
+			// A wide state spans several types, so it compares like with like only where compositions agree.
+			f.moveBatches(c, scatter, likeness)
+		case round < wideRounds+wholeRounds:
+			f.moveBatches(c, scatter, everyone)
+		default:
 			f.moveStates(c)
-			f.nudge(c, localNudge)
 		}
+		f.nudge(c)
 		f.states.Centres = c.directions.Unit()
 	}
 	return f.Correction, nil
@@ -104,7 +112,8 @@ func (c *Correction) moved(batch int, points *linalg.Dense) *linalg.Dense {
 
 // moveBatches translates each batch towards the rest, weighting a state by the
 // smaller of its shares in the two, and refits the filter to what differences remain.
-func (f *fit) moveBatches(c *census, scatter *linalg.Dense) {
+// A batch takes part in both as far as it is trusted.
+func (f *fit) moveBatches(c *census, scatter *linalg.Dense, trust []float32) {
 	width := scatter.Cols
 	within, between := scatter.Clone(), linalg.NewDense(width, width)
 	means, pooled := make([]*linalg.Dense, len(f.sizes)), linalg.NewDense(len(c.totals), width)
@@ -124,9 +133,9 @@ func (f *fit) moveBatches(c *census, scatter *linalg.Dense) {
 			}
 		}
 		step := weightedMean(gaps, weights)
-		linalg.Axpy((f.cells-size)/f.cells*size/(size+fewCells), step, f.Shifts.Row(batch))
+		linalg.Axpy(trust[batch]*(f.cells-size)/f.cells*size/(size+fewCells), step, f.Shifts.Row(batch))
 		gaps.Shift(-1, step)
-		between.AddScaled(size, linalg.Cross(gaps.Clone().ScaleRows(weights), gaps))
+		between.AddScaled(trust[batch]*size, linalg.Cross(gaps.Clone().ScaleRows(weights), gaps))
 	}
 	within.AddDiagonal(1e-4 * scatter.Trace() / float32(width))
 	whiten := linalg.Power(within, -0.5)
@@ -178,11 +187,11 @@ func (f *fit) addRound(c *census, round Round) {
 }
 
 // nudge lowers a batch's prior for states in which it is over-represented.
-func (f *fit) nudge(c *census, power float32) {
+func (f *fit) nudge(c *census) {
 	for batch, size := range f.sizes {
 		for k, own := range c.counts.Row(batch) {
 			expected := c.totals[k]*size/f.cells + 1
-			f.priors.Row(batch)[k] = power * float32(math.Log(float64(expected/(expected+own))))
+			f.priors.Row(batch)[k] = steering * float32(math.Log(float64(expected/(expected+own))))
 		}
 	}
 }

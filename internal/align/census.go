@@ -32,12 +32,21 @@ func newFit(pieces []Piece, batches int) *fit {
 	return f
 }
 
-func (f *fit) stacked() *linalg.Dense {
-	parts := make([]*linalg.Dense, len(f.pieces))
-	for i, piece := range f.pieces {
-		parts[i] = piece.Points
+// scatter returns the sum of the outer products of the uncorrected points.
+func (f *fit) scatter() *linalg.Dense {
+	sum := linalg.NewDense(f.Filter.Rows, f.Filter.Rows)
+	for _, piece := range f.pieces {
+		linalg.TMulAdd(sum, piece.Points, piece.Points)
 	}
-	return linalg.Stack(parts...)
+	return sum
+}
+
+// findStates draws new states from the points, as their whole batches have moved so far.
+func (f *fit) findStates(seed uint64) {
+	parts := make([]*linalg.Dense, len(f.pieces))
+	parallel.For(len(parts), func(i int) { parts[i] = f.moved(f.pieces[i].Batch, f.pieces[i].Points) })
+	f.states = FindStates(linalg.Stack(parts...), min(stateCount, int(f.cells)/cellsPerState), stateWidth, seed)
+	f.priors = linalg.NewDense(len(f.sizes), f.states.Centres.Rows)
 }
 
 // census counts the cells of each batch in each state.
