@@ -78,6 +78,11 @@ func TestExplorer(t *testing.T) {
 	b.seeMap(gene + " (rna)")
 	checkSVG(t, b.download("#map [data-format=svg]", "svg"))
 
+	t.Log("see it imputed")
+	evaluate[bool](b, "[...document.querySelectorAll('#map button')].find(e => e.textContent === 'Imputed').click() ?? true")
+	b.seeMap(gene + " (rna, imputed)")
+	b.see("#map figcaption", "Predicted, not measured")
+
 	t.Log("see it in the joint plot")
 	b.do(chromedp.ScrollIntoView(chromedp.CSS("#joint")))
 	b.see("#joint svg", gene)

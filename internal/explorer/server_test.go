@@ -1,8 +1,11 @@
 package explorer_test
 
 import (
+	"bytes"
+	"compress/flate"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"path/filepath"
@@ -13,6 +16,7 @@ import (
 	"github.com/scmosaic/scmosaic"
 	"github.com/scmosaic/scmosaic/internal/explorer"
 	"github.com/scmosaic/scmosaic/internal/frame"
+	"github.com/scmosaic/scmosaic/internal/report"
 	"github.com/scmosaic/scmosaic/internal/result"
 	"github.com/scmosaic/scmosaic/internal/simulate"
 )
@@ -119,6 +123,23 @@ func TestBadRequestsAreExplained(t *testing.T) {
 	} {
 		if status, text := s.send("/api/"+c[0], c[1], nil); status != http.StatusBadRequest || !strings.Contains(text, c[2]) {
 			t.Errorf("%s %.60s: status %d, %.100s", c[0], c[1], status, text)
+		}
+	}
+}
+
+func TestFeatureIsImputedInCellsThatLackIt(t *testing.T) {
+	s := start(t, integrate(t))
+	_, text := s.send("/api/search", `{"query": "CD20"}`, nil)
+	var found []report.FeatureName
+	check(t, json.Unmarshal([]byte(text), &found))
+	for imputed, missing := range map[bool]int{false: 150, true: 0} {
+		_, text := s.send("/api/feature", fmt.Sprintf(`{"modality": "adt", "name": %q, "imputed": %t}`, found[0].Name, imputed), nil)
+		var feature report.Feature
+		check(t, json.Unmarshal([]byte(text), &feature))
+		codes, err := io.ReadAll(flate.NewReader(bytes.NewReader(feature.Values.Data)))
+		check(t, err)
+		if len(codes) != 300 || bytes.Count(codes, []byte{0}) != missing || strings.Contains(feature.Caption, "hidden: 0.") != imputed {
+			t.Errorf("imputed %t: the codes are %v, and the caption is %q", imputed, codes, feature.Caption)
 		}
 	}
 }
