@@ -53,12 +53,15 @@ func Map(ctx context.Context, o MapOptions) error {
 	if err := job.writeCells(ctx, r, mapped); err != nil {
 		return err
 	}
-	r.Run = recorder.Run(Version(), o, job.inputs)
+	record := func() {
+		r.Run = recorder.Run(Version(), o, job.inputs)
+		r.Run.Reference = job.reference
+	}
+	record()
 	if err := job.describe(ctx, *r); err != nil {
 		return err
 	}
-	r.Run = recorder.Run(Version(), o, job.inputs) // now with the report's time
-	r.Run.Reference = job.reference
+	record() // now with the report's time
 	if err := job.replace(ctx, r); err != nil {
 		return err
 	}
@@ -88,7 +91,7 @@ func (job *mapping) place(ctx context.Context, reference *result.Result, labels 
 	if err := job.summarise(ctx, options); err != nil {
 		return nil, err
 	}
-	if job.reference, err = reference.AsReference(job.options.Out); err != nil {
+	if job.reference, err = reference.AsReference(job.options.Out, job.atlas.Label()); err != nil {
 		return nil, err
 	}
 	defer progress.Begin(ctx, "map", 0).End()
@@ -136,7 +139,5 @@ func (job *mapping) describe(ctx context.Context, r result.Result) error {
 	if err != nil {
 		return err
 	}
-	subject.Kind, subject.Label = report.Mapping, job.atlas.Label()
-	subject.Confidence = []string{transfer.ConfidenceColumn(subject.Label), transfer.NoveltyColumn}
 	return report.Write(ctx, job.out.Path(result.ReportFile), subject)
 }

@@ -23,6 +23,7 @@ import (
 	"github.com/scmosaic/scmosaic/internal/quality"
 	"github.com/scmosaic/scmosaic/internal/result"
 	"github.com/scmosaic/scmosaic/internal/safefile"
+	"github.com/scmosaic/scmosaic/internal/transfer"
 	"github.com/scmosaic/scmosaic/internal/umap"
 )
 
@@ -55,6 +56,9 @@ type Subject struct {
 func Of(r *result.Result) (Subject, error) {
 	groups, err := r.Groups("")
 	s := Subject{Result: r, Kind: Integration, Groups: groups}
+	if reference := r.Run.Reference; reference != nil {
+		s.Kind, s.Label, s.Confidence = Mapping, reference.Label, []string{transfer.ConfidenceColumn(reference.Label), transfer.NoveltyColumn}
+	}
 	if label, score, margin := naming.ColumnNames(r.Obs); r.Obs.Column(label) != nil && r.Obs.Column(score) != nil && r.Obs.Column(margin) != nil {
 		s.Label, s.Confidence = label, []string{score, margin}
 	}

@@ -19,16 +19,18 @@ type Reference struct {
 	Path string `json:"path"`
 	// Model is the SHA-256 of its [ModelFile]. A later integration in the same folder has another space.
 	Model string `json:"model_sha256"`
+	// Label names the most telling of the columns that the cells took from it.
+	Label string `json:"label"`
 }
 
 // AsReference describes r for mapped cells that will be in dir.
-func (r *Result) AsReference(dir string) (*Reference, error) {
+func (r *Result) AsReference(dir, label string) (*Reference, error) {
 	digest, err := r.modelDigest()
 	path := absolute(r.Dir)
 	if relative, err := filepath.Rel(absolute(dir), path); err == nil {
 		path = relative
 	}
-	return &Reference{filepath.ToSlash(path), digest}, err
+	return &Reference{filepath.ToSlash(path), digest, label}, err
 }
 
 // OpenReference opens the integration of mapped cells, in dir or, for "", where it was. The caller must close it.

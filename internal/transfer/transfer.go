@@ -9,6 +9,7 @@ import (
 	"github.com/scmosaic/scmosaic/internal/frame"
 	"github.com/scmosaic/scmosaic/internal/linalg"
 	"github.com/scmosaic/scmosaic/internal/marker"
+	"github.com/scmosaic/scmosaic/internal/naming"
 	"github.com/scmosaic/scmosaic/internal/neighbors"
 	"github.com/scmosaic/scmosaic/internal/progress"
 	"github.com/scmosaic/scmosaic/internal/result"
@@ -21,8 +22,7 @@ const (
 	// Unassigned is the group of novel cells.
 	Unassigned = "unassigned"
 
-	annotationColumn = "label"
-	voters           = 15
+	voters = 15
 	// A larger reference is sampled, keeping at least fewestCells of each cluster and batch.
 	maxCells, fewestCells = 200_000, 500
 )
@@ -45,7 +45,8 @@ func NewAtlas(r *result.Result, further []string) (*Atlas, error) {
 	}
 	cells := r.Mosaic.Sample(clusters, maxCells, fewestCells)
 	a := &Atlas{points: r.Embedding.Take(cells), layout: r.UMAP.Take(cells)}
-	usual := slices.DeleteFunc(slices.Concat(r.Run.AddedColumns, []string{result.ClusterColumn, result.NameColumn, annotationColumn}), func(name string) bool {
+	annotation, _, _ := naming.ColumnNames(r.Obs)
+	usual := slices.DeleteFunc(slices.Concat(r.Run.AddedColumns, []string{result.ClusterColumn, result.NameColumn, annotation}), func(name string) bool {
 		column := r.Obs.Column(name)
 		return name != result.ClusterColumn && (column == nil || column.Kind != frame.Category)
 	})
