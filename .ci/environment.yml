@@ -11,7 +11,6 @@ dependencies:
   - scikit-learn
   - umap-learn
   - zarr>=3
-  - nodejs>=20
   - mypy
   - ruff
   - shellcheck
