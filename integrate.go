@@ -164,13 +164,8 @@ func (job *integration) modelOptions() model.Options {
 	return model.Options{Preset: job.options.Preset, Seed: job.options.Seed, Flagged: quality.Flagged(job.mosaic.Cells)}
 }
 
-func (job *integration) fit(ctx context.Context) (*model.Model, error) {
-	defer progress.Begin(ctx, "fit", 0).End()
-	return model.Fit(ctx, job.mosaic, job.modelOptions())
-}
-
 // align places all cells, and writes the model, which is only now complete.
-func (job *integration) align(ctx context.Context, fitted *model.Model, projections []*linalg.Dense, out *safefile.Folder) (*model.Embedding, error) {
+func (job *integration) align(ctx context.Context, fitted fittedModel, projections []*linalg.Dense, out *safefile.Folder) (*model.Embedding, error) {
 	defer progress.Begin(ctx, "align", 0).End()
 	embedding, err := fitted.Embed(ctx, job.mosaic, projections, job.modelOptions())
 	if err != nil {

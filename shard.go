@@ -165,7 +165,7 @@ func (s Shards) Project(ctx context.Context, batch int) error {
 	if err := work.Require(ctx, shard.Summarise(batch), shard.Fit); err != nil {
 		return err
 	}
-	fitted, err := model.Read(work.Path(shard.Fit, result.ModelFile))
+	fitted, err := job.readModel(work.Path(shard.Fit, result.ModelFile))
 	if err != nil {
 		return err
 	}
@@ -194,7 +194,7 @@ func (s Shards) Align(ctx context.Context) error {
 	if err := work.Require(ctx, append([]shard.Job{shard.Fit}, work.Each(shard.Project)...)...); err != nil {
 		return err
 	}
-	fitted, err := model.Read(work.Path(shard.Fit, result.ModelFile))
+	fitted, err := job.readModel(work.Path(shard.Fit, result.ModelFile))
 	if err != nil {
 		return err
 	}

@@ -11,13 +11,15 @@ import (
 
 // The choices of cells, features and links that both presets make alike.
 
-// SampleCells draws rising cells to fit, from each batch, with no more non-zeros among them than a fit may hold.
+// SampleCells draws rising cells to fit, some from each matrix, with no more non-zeros among them than a fit may hold.
 func SampleCells(m *mosaic.Mosaic, entriesPerCell int, options Options) []int32 {
-	cells := cellsByBatch(m)
-	for batch := range cells {
-		cells[batch] = unflagged(cells[batch], options.Flagged)
+	var lists [][]int32
+	for _, matrix := range m.Matrices {
+		lists = append(lists, unflagged(matrix.Cells, options.Flagged))
 	}
-	return slices.Concat(share(cells, min(baseCells+m.Len()/10, maxEntries/max(entriesPerCell, 1)), options.Seed)...)
+	cells := slices.Concat(share(lists, min(baseCells+m.Len()/10, maxEntries/max(entriesPerCell, 1)), options.Seed)...)
+	slices.Sort(cells)
+	return slices.Compact(cells)
 }
 
 // SelectFeatures returns a modality's rising features that are worth fitting. Of RNA they are the most variable genes.
