@@ -8,6 +8,7 @@ require (
 	github.com/chromedp/chromedp v0.25.0
 	github.com/dustin/go-humanize v1.1.0
 	github.com/gofrs/flock v0.13.2
+	github.com/google/pprof v0.0.0-20261213200306-ca7c90aa472b
 	github.com/klauspost/compress v1.21.0
 	github.com/pierrec/lz4/v4 v4.2.1
 	github.com/pkg/browser v0.0.0-20240102092130-5ac0b6a4141c

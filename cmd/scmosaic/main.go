@@ -69,6 +69,7 @@ type globals struct {
 	Seed    uint64           `help:"Seed of the random choices (default: 0)." placeholder:"N"`
 	Quiet   bool             `help:"Print no progress and no notes." short:"q"`
 	Version kong.VersionFlag `hidden:""`
+	Profile string           `hidden:"" help:"Write a CPU profile to this file."`
 }
 
 // Exit statuses other than success.
@@ -110,6 +111,14 @@ func run(ctx context.Context, args []string) int {
 	}
 	if !flags.Quiet {
 		ctx = scmosaic.WithObserver(ctx, newDisplay(os.Stderr))
+	}
+	if flags.Profile != "" {
+		var stop func()
+		if ctx, stop, err = startProfile(ctx, flags.Profile); err != nil {
+			complain(err)
+			return exitFailure
+		}
+		defer stop()
 	}
 	ctx = scmosaic.WithCommand(ctx, append([]string{"scmosaic"}, args...))
 	command.BindTo(ctx, (*context.Context)(nil))
