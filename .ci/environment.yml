@@ -1,7 +1,7 @@
 # The programs that the tests compare scmosaic with, and the linters that are not written in Go.
 channels: [conda-forge]
 dependencies:
-  - python=3.12
+  - python=3.14
   - anndata
   - h5py
   - mudata
