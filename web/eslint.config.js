@@ -1,7 +1,8 @@
 import js from "@eslint/js";
+import { defineConfig } from "eslint/config";
 import typescript from "typescript-eslint";
 
-export default typescript.config(js.configs.recommended, {
+export default defineConfig(js.configs.recommended, {
   files: ["src/**/*.{ts,tsx}"],
   extends: typescript.configs.strictTypeChecked,
   languageOptions: { parserOptions: { projectService: true } },
