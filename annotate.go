@@ -72,11 +72,11 @@ func Annotate(ctx context.Context, o AnnotateOptions) error {
 	inputs := slices.DeleteFunc([]string{o.Path, o.Sets, o.Reference}, func(path string) bool { return path == "" })
 	files := []string{naming.CallsFile, naming.ScoresFile, result.ReportFile, result.RunFile}
 	err = o.run(ctx, files, inputs, func(d *dataset, out output) error {
-		sets, err := o.findSets(ctx, d, file, out.Scratch())
+		g, err := o.findGuide(ctx, d, file, out.Scratch())
 		if err != nil {
 			return err
 		}
-		columns, err := o.nameCells(ctx, d, sets, out.Folder)
+		columns, err := o.nameCells(ctx, d, g, out.Folder)
 		if err != nil {
 			return err
 		}
@@ -96,27 +96,35 @@ func Annotate(ctx context.Context, o AnnotateOptions) error {
 	return err
 }
 
-// findSets takes the sets from the file or, if that is nil, from the reference.
-func (o AnnotateOptions) findSets(ctx context.Context, d *dataset, file *geneset.File, scratch string) (sets *settest.Collection, err error) {
+// guide is what cells are named after.
+type guide struct {
+	sets *settest.Collection
+	// reference is set if the default method is to use one. The sets are then its signatures.
+	reference *naming.Reference
+}
+
+// findGuide takes the sets from the file or, if that is nil, from the reference.
+func (o AnnotateOptions) findGuide(ctx context.Context, d *dataset, file *geneset.File, scratch string) (*guide, error) {
 	if file == nil {
-		return o.referenceSets(ctx, d, scratch)
+		return o.readReference(ctx, d, scratch)
 	}
-	if sets, err = d.match(ctx, file); err != nil {
+	sets, err := d.match(ctx, file)
+	if err != nil {
 		return nil, err
 	}
 	if slices.ContainsFunc(sets.Sets, func(set settest.Set) bool { return set.Name == naming.Unassigned }) {
 		return nil, fault.Inputf("%s has a set called %q, which is the label of cells that no set fits; rename it", o.Sets, naming.Unassigned)
 	}
 	if o.Method == MethodCellID {
-		return sets, nil
+		return &guide{sets: sets}, nil
 	}
 	// Members that no cell shows are evidence against a set, so here they count towards its size.
-	return sets, sets.KeepSized(ctx, settest.Sizes{Min: o.MinSize, Usual: defaultMinSize})
+	return &guide{sets: sets}, sets.KeepSized(ctx, settest.Sizes{Min: o.MinSize, Usual: defaultMinSize})
 }
 
 // nameCells writes the annotation's two tables, and puts its columns in the dataset's obs and returns them.
-func (o AnnotateOptions) nameCells(ctx context.Context, d *dataset, sets *settest.Collection, out *safefile.Folder) ([]frame.Column, error) {
-	method, err := o.method(ctx, d, sets)
+func (o AnnotateOptions) nameCells(ctx context.Context, d *dataset, g *guide, out *safefile.Folder) ([]frame.Column, error) {
+	method, err := o.method(ctx, d, g)
 	if err != nil {
 		return nil, err
 	}
@@ -141,15 +149,15 @@ func saveCalls(ctx context.Context, annotation *naming.Annotation, obs *frame.Fr
 	return columns, safefile.Write(out.Path(naming.CallsFile), func(w io.Writer) error { return annotation.Write(ctx, w, obs) })
 }
 
-func (o AnnotateOptions) method(ctx context.Context, d *dataset, sets *settest.Collection) (naming.Method, error) {
+func (o AnnotateOptions) method(ctx context.Context, d *dataset, g *guide) (naming.Method, error) {
 	if o.Method == MethodCellID {
-		space, sets, err := d.spaceOfSets(ctx, sets, settest.Sizes{Min: o.MinSize})
+		space, sets, err := d.spaceOfSets(ctx, g.sets, settest.Sizes{Min: o.MinSize})
 		if err != nil {
 			return naming.Method{}, err
 		}
 		return naming.Published(space, sets), nil
 	}
-	key, err := o.learn(ctx, d, sets)
+	key, err := o.learn(ctx, d, g)
 	if err != nil {
 		return naming.Method{}, err
 	}
@@ -157,7 +165,8 @@ func (o AnnotateOptions) method(ctx context.Context, d *dataset, sets *settest.C
 }
 
 // learn runs the part of the default method that needs all cells, and gives the dataset an embedding if it has none.
-func (o AnnotateOptions) learn(ctx context.Context, d *dataset, sets *settest.Collection) (*naming.Key, error) {
+func (o AnnotateOptions) learn(ctx context.Context, d *dataset, g *guide) (*naming.Key, error) {
+	sets := g.sets
 	prepared, err := d.prepare(ctx, sets.Main, append(sets.Named(), sets.Main))
 	if err != nil {
 		return nil, err
@@ -168,7 +177,7 @@ func (o AnnotateOptions) learn(ctx context.Context, d *dataset, sets *settest.Co
 			return nil, cmp.Or(err, d.nothingVaries(sets.Main))
 		}
 	}
-	return naming.Learn(ctx, prepared, d.Embedding, sets.Within(prepared.Modalities), o.Seed)
+	return naming.Learn(ctx, prepared, d.Embedding, sets.Within(prepared.Modalities), g.reference, o.Seed)
 }
 
 // writeReport draws the labels. In an integration's own folder, the report stays that of the integration.

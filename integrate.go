@@ -18,7 +18,6 @@ import (
 	"github.com/scmosaic/scmosaic/internal/quality"
 	"github.com/scmosaic/scmosaic/internal/result"
 	"github.com/scmosaic/scmosaic/internal/safefile"
-	"github.com/scmosaic/scmosaic/internal/settest"
 )
 
 // The presets of an integration.
@@ -99,8 +98,8 @@ type integration struct {
 	recorder *result.Recorder
 	mosaic   *mosaic.Mosaic
 	out      *safefile.Folder
-	// sets is nil if the cells are not to be annotated.
-	sets *settest.Collection
+	// guide is nil if the cells are not to be annotated.
+	guide *guide
 }
 
 // summarise reads the input into a new result folder, and judges its cells. The caller must close the job.

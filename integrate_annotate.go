@@ -30,16 +30,16 @@ func (job *integration) matchSets(ctx context.Context) error {
 		return err
 	}
 	o, d := job.annotation(nil)
-	job.sets, err = o.findSets(ctx, d, file, "")
+	job.guide, err = o.findGuide(ctx, d, file, "")
 	return err
 }
 
 // annotate names the cells, if there are sets.
 func (job *integration) annotate(ctx context.Context, embedding *linalg.Dense) error {
-	if job.sets == nil {
+	if job.guide == nil {
 		return nil
 	}
 	o, d := job.annotation(embedding)
-	_, err := o.nameCells(ctx, d, job.sets, job.out)
+	_, err := o.nameCells(ctx, d, job.guide, job.out)
 	return err
 }

@@ -142,6 +142,11 @@ func (d *dataset) space(ctx context.Context, main int, modalities []int) (*signa
 	if err != nil {
 		return nil, err
 	}
+	return d.place(ctx, prepared, main)
+}
+
+// place is [dataset.space] for modalities that are already prepared.
+func (d *dataset) place(ctx context.Context, prepared *mosaic.Mosaic, main int) (_ *signature.Space, err error) {
 	if d.Embedding == nil {
 		d.Embedding, d.singularValues, err = signature.Correspondence(ctx, prepared, main)
 		if err != nil || d.Embedding == nil {

@@ -21,11 +21,11 @@ const keyFile, callsFile = "key.gob", "calls.gob"
 
 // writeKey learns how to name the cells, if there are sets.
 func (job *integration) writeKey(ctx context.Context, embedding *linalg.Dense, out *safefile.Folder) error {
-	if err := job.matchSets(ctx); err != nil || job.sets == nil {
+	if err := job.matchSets(ctx); err != nil || job.guide == nil {
 		return err
 	}
 	o, d := job.annotation(embedding)
-	key, err := o.learn(ctx, d, job.sets)
+	key, err := o.learn(ctx, d, job.guide)
 	if err != nil {
 		return err
 	}

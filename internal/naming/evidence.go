@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/scmosaic/scmosaic/internal/linalg"
+	"github.com/scmosaic/scmosaic/internal/mosaic"
 	"github.com/scmosaic/scmosaic/internal/parallel"
 	"github.com/scmosaic/scmosaic/internal/settest"
 )
@@ -14,6 +15,29 @@ type evidence struct {
 	excess *linalg.Dense
 	// surprise is -ln p for that excess.
 	surprise *linalg.Dense
+}
+
+func newEvidence(states, sets int) evidence {
+	return evidence{linalg.NewDense(states, sets), linalg.NewDense(states, sets)}
+}
+
+// z returns the surprises as z-scores.
+func (e evidence) z() *linalg.Dense {
+	z := e.surprise.Clone()
+	for i, surprise := range z.Data {
+		z.Data[i] = float32(math.Sqrt(2 * float64(surprise)))
+	}
+	return z
+}
+
+// scores returns each z-score times the root of the set's fit, so that a long list
+// that is partly on does not beat a short one that is on here as nowhere else.
+func (e evidence) scores() *linalg.Dense {
+	scores := e.z()
+	for i, fit := range relativeToBest(e.excess).Data {
+		scores.Data[i] *= float32(math.Sqrt(float64(fit)))
+	}
+	return scores
 }
 
 // weigh adds one modality's evidence. A member of n sets has weight 1/sqrt(n), since it says less about any
@@ -32,7 +56,7 @@ func (e evidence) weigh(p *profile, c *settest.Collection, modality int) {
 		if len(members) == 0 {
 			return
 		}
-		if modality == set.Main {
+		if modality == set.Main && c.Modalities[modality].Name != mosaic.Protein {
 			lacking = set.Listed - set.Size()
 		}
 		sums := make([]float32, p.on.Cols)

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/scmosaic/scmosaic/internal/frame"
 	"github.com/scmosaic/scmosaic/internal/linalg"
 	"github.com/scmosaic/scmosaic/internal/mosaic"
 	"github.com/scmosaic/scmosaic/internal/parallel"
@@ -33,6 +34,13 @@ type pooledMatrix struct {
 	measured []bool
 	// sizes sums the cells' shares in each state, and noise their squares.
 	sizes, noise []float32
+}
+
+// sample picks the cells whose counts are read, and returns them as a mosaic and by number.
+func (s *states) sample(m *mosaic.Mosaic) (*mosaic.Mosaic, []int32) {
+	const cells, ofEachState = 50_000, 100
+	picked := m.Sample(&frame.Column{Codes: s.closest(), Levels: make([]string, s.count)}, cells, ofEachState)
+	return m.Take(picked), picked
 }
 
 // pool adds up a modality of a sample of the cells. Cell i of the sample is cells[i] of the states.

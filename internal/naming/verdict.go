@@ -28,23 +28,15 @@ type verdict struct {
 	Named []bool
 }
 
-// judge gives each state the set with the highest z-score times the square root of its fit, and then asks
-// whether that is more than the nearest miss. A type that is not on the list shares some markers with
-// one that is, but shows less of that set than other cells do, and has markers of its own.
-func judge(e evidence, main *profile, overlap *linalg.Dense) verdict {
-	z := e.surprise
-	for i, surprise := range z.Data {
-		z.Data[i] = float32(math.Sqrt(2 * float64(surprise)))
-	}
-	v := verdict{Scores: relativeToBest(e.excess), Best: make([]int, z.Rows), Named: make([]bool, z.Rows)}
-	for i, fit := range v.Scores.Data {
-		v.Scores.Data[i] = z.Data[i] * float32(math.Sqrt(float64(fit)))
-	}
+// judge gives each state the set with the highest score, and then asks whether that is more than the nearest miss. A type that is
+// not on the list shares some markers with one that is, but shows less of that set than other cells do, and has markers of its own.
+func judge(scores *linalg.Dense, e evidence, main *profile, overlap *linalg.Dense) verdict {
+	v := verdict{scores, make([]int, scores.Rows), make([]bool, scores.Rows)}
 	for state := range v.Best {
 		v.Best[state] = slices.Index(v.Scores.Row(state), slices.Max(v.Scores.Row(state)))
 	}
 	blur := v.blur(overlap)
-	z, fit := linalg.Product(blur, z), relativeToBest(linalg.Product(blur, e.excess))
+	z, fit := linalg.Product(blur, e.z()), relativeToBest(linalg.Product(blur, e.excess))
 	own := linalg.Product(blur, &linalg.Dense{Rows: z.Rows, Cols: 1, Data: main.ownShare(v.cores(fit, overlap))})
 	present, needed := v.presentSets(z)
 	for state, set := range v.Best {

@@ -32,9 +32,22 @@ func NewFinder(modalities []mosaic.Modality, order []int) Finder {
 
 func (f Finder) has(name string) bool {
 	return slices.ContainsFunc(f.order, func(modality int) bool {
-		feature, _ := f.indexes[modality].Find(name)
-		return feature >= 0
+		return f.finds(modality, f.spell(modality, name))
 	})
+}
+
+func (f Finder) finds(modality int, name string) bool {
+	feature, _ := f.indexes[modality].Find(name)
+	return feature >= 0
+}
+
+// spell returns the name to look up. A panel with two clones against CD3 calls them
+// CD3-1 and CD3-2, and the first stands for the antigen, so that it counts once.
+func (f Finder) spell(modality int, name string) string {
+	if clone := name + "-1"; f.modalities[modality].Name == mosaic.Protein && !f.finds(modality, name) && f.finds(modality, clone) {
+		return clone
+	}
+	return name
 }
 
 // MatchFile is [Finder.Match] for the sets of a file.
@@ -62,7 +75,11 @@ func (f Finder) Match(ctx context.Context, source string, sets []geneset.Set) (*
 	}
 	matches, counts := make([]names.Matches, len(f.indexes)), make([]int, len(f.indexes))
 	for _, modality := range f.order {
-		matches[modality] = f.indexes[modality].Match(all)
+		spelt := make([]string, len(all))
+		for i, name := range all {
+			spelt[i] = f.spell(modality, name)
+		}
+		matches[modality] = f.indexes[modality].Match(spelt)
 		counts[modality] = matches[modality].Count()
 	}
 	order := byFallingCount(f.order, counts)

@@ -3,16 +3,12 @@ package naming
 import (
 	"context"
 
-	"github.com/scmosaic/scmosaic/internal/frame"
 	"github.com/scmosaic/scmosaic/internal/linalg"
 	"github.com/scmosaic/scmosaic/internal/mosaic"
 	"github.com/scmosaic/scmosaic/internal/parallel"
 	"github.com/scmosaic/scmosaic/internal/progress"
 	"github.com/scmosaic/scmosaic/internal/settest"
 )
-
-// The counts of at most pooledCells cells are read, with up to pooledPerState of every state.
-const pooledCells, pooledPerState = 50_000, 100
 
 // Key is what the default method learns of a study. It names any part of the study's cells from their coordinates alone.
 type Key struct {
@@ -26,15 +22,15 @@ type Key struct {
 // Learn groups the cells that measured the sets' main modality into states, sees
 // which features are on in each, and names the states.
 //
-// The mosaic must be prepared, and the sets within it and in order of name.
-func Learn(ctx context.Context, m *mosaic.Mosaic, points *linalg.Dense, c *settest.Collection, seed uint64) (*Key, error) {
+// The mosaic must be prepared, and the sets within it and in order of name. If they are the signatures of
+// a reference, which is otherwise nil, its levels choose among the names and the sets only decide if one stands.
+func Learn(ctx context.Context, m *mosaic.Mosaic, points *linalg.Dense, c *settest.Collection, reference *Reference, seed uint64) (*Key, error) {
 	defer progress.Begin(ctx, "cell states", 0).End()
 	measured := m.CellsWith(c.Main)
 	centres := findCentres(points, measured, seed)
 	s := divide(points, centres)
-	cells := m.Sample(&frame.Column{Codes: s.closest(), Levels: make([]string, s.count)}, pooledCells, pooledPerState)
-	sample := m.Take(cells)
-	e := evidence{linalg.NewDense(s.count, len(c.Sets)), linalg.NewDense(s.count, len(c.Sets))}
+	sample, cells := s.sample(m)
+	e := newEvidence(s.count, len(c.Sets))
 	var main *profile
 	for modality, about := range m.Modalities {
 		sums, err := s.pool(ctx, sample, cells, modality)
@@ -46,7 +42,11 @@ func Learn(ctx context.Context, m *mosaic.Mosaic, points *linalg.Dense, c *sette
 			main = p
 		}
 	}
-	return &Key{namesOf(c), centres, judge(e, main, s.overlap(measured))}, nil
+	scores := e.scores()
+	if reference != nil {
+		scores = reference.likeness(main, m.Modalities[c.Main])
+	}
+	return &Key{namesOf(c), centres, judge(scores, e, main, s.overlap(measured))}, nil
 }
 
 // Method scores a cell, whatever was measured in it, by the mean of the scores of the states nearest
