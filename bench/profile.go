@@ -45,11 +45,16 @@ func (t *tables) addProfile(title, path string) error {
 	return nil
 }
 
+// preempted stands on top of the stack of a function that Go's scheduler interrupted, and does none of the work.
+const preempted = "runtime.asyncPreempt"
+
 // functions names a sample's stack, innermost first.
 func functions(sample *profile.Sample) (stack []string) {
 	for _, location := range sample.Location {
 		for _, line := range location.Line {
-			stack = append(stack, line.Function.Name)
+			if line.Function.Name != preempted {
+				stack = append(stack, line.Function.Name)
+			}
 		}
 	}
 	return stack

@@ -2,7 +2,7 @@
 //
 //	baseline pass RESULT     seconds to read a result's counts and multiply them once, on all cores
 //	baseline inflate FILE    seconds to decompress a gzip file, on one core
-//	baseline rates RESULT    Markdown rows: one core's rates, those of sparse products on the result's counts
+//	baseline rates RESULT    Markdown rows: one core's rates, also those of sparse products on the result's counts
 //
 // It is a program of its own because Linux counts a parent's peak memory in that of its children.
 package main
@@ -13,14 +13,12 @@ import (
 	"io"
 	"log"
 	"os"
-	"runtime"
 	"slices"
 	"time"
 
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/scmosaic/scmosaic/internal/linalg"
-	"github.com/scmosaic/scmosaic/internal/linalg/simd"
 	"github.com/scmosaic/scmosaic/internal/mosaic"
 	"github.com/scmosaic/scmosaic/internal/parallel"
 )
@@ -100,29 +98,4 @@ func inflate(path string) float64 {
 		_, err = io.Copy(io.Discard, text)
 		check(err)
 	})
-}
-
-func printRates(m *mosaic.Mosaic) {
-	runtime.GOMAXPROCS(1)
-	best := func(work func()) float64 { return min(seconds(work), seconds(work), seconds(work)) }
-
-	from, to := ones(1<<20, 64), ones(1<<20, 64)
-	fmt.Printf("| copying memory | %.1f GB |\n", 4e-9*float64(len(from.Data))/best(func() { copy(to.Data, from.Data) }))
-	a, b, product := ones(1024, 256), ones(256, 1024), ones(1024, 1024)
-	fmt.Printf("| dense product, %s | %.0f GFLOP |\n", simd.Name(), 2e-9*1024*1024*256/best(func() { linalg.Mul(product, a, b) }))
-
-	for modality, described := range m.Modalities {
-		var millions, forward, transposed float64
-		var sums *linalg.Dense
-		stream(m, modality, func(block *linalg.CSR, cells, features *linalg.Dense) {
-			if sums == nil {
-				sums = features.Clone()
-			}
-			millions += 1e-6 * float64(block.NonZeros())
-			forward += seconds(func() { linalg.SparseMul(cells, block, features) })
-			transposed += seconds(func() { linalg.SparseTMulAdd(sums, block, cells) })
-		})
-		fmt.Printf("| sparse product with %d columns, and its transpose, on the streamed counts of %d %s features | %.0f and %.0f million non-zeros |\n",
-			width, len(described.Features), described.Name, millions/forward, millions/transposed)
-	}
 }
