@@ -83,11 +83,12 @@ func (o ClusterOptions) divideAll(ctx context.Context, r *result.Result) (everyo
 	if err != nil {
 		return everyone, compared, err
 	}
-	clusters, err := leiden.Cluster(ctx, graph, o.Resolution, o.Seed)
+	order := neighbors.NewOrder(r.Embedding) // as in the integration, whose resolution and seed then give its clusters
+	clusters, err := leiden.Cluster(ctx, order.OverVertices(graph), o.Resolution, o.Seed)
 	if err != nil {
 		return everyone, compared, err
 	}
-	everyone = leiden.Column(fmt.Sprintf("%s_%g", result.ClusterColumn, o.Resolution), clusters)
+	everyone = leiden.Column(fmt.Sprintf("%s_%g", result.ClusterColumn, o.Resolution), linalg.Pick(clusters, order.Vertex))
 	return everyone, everyone, nil
 }
 

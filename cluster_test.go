@@ -59,7 +59,9 @@ func TestSubclustersSeparateCD8FromCD4(t *testing.T) {
 	}
 	markers, err := r.Markers(column)
 	succeed(t, err)
-	if !slices.ContainsFunc(markers, func(m marker.Marker) bool { return slices.Contains(cd8, m.Group) && m.Feature == "CD8A" && m.Rank <= 30 }) {
+	if !slices.ContainsFunc(markers, func(m marker.Marker) bool {
+		return slices.Contains(cd8, m.Group) && m.Feature == "CD8A" && m.Rank <= 30
+	}) {
 		t.Error("CD8A is not among their markers")
 	}
 }

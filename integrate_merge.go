@@ -47,9 +47,12 @@ func (job *integration) merge(ctx context.Context, embedding *model.Embedding) e
 		markers *marker.Table
 	)
 	group, groupCtx := errgroup.WithContext(ctx)
-	group.Go(func() (err error) {
+	group.Go(func() error {
 		defer progress.Begin(groupCtx, "umap", 0).End()
-		r.UMAP, err = umap.Embed(groupCtx, found.graph, r.Embedding, job.options.Seed)
+		layout, err := umap.Embed(groupCtx, found.graph, found.points, job.options.Seed)
+		if err == nil {
+			r.UMAP = layout.Take(found.order.Vertex)
+		}
 		return err
 	})
 	group.Go(func() (err error) {
@@ -58,9 +61,7 @@ func (job *integration) merge(ctx context.Context, embedding *model.Embedding) e
 	})
 	group.Go(func() error {
 		file.AddObsm(result.EmbeddingKey, r.Embedding)
-		return cmp.Or(
-			file.AddObsp(result.DistancesKey, neighbors.Distances(found.lists, found.lists.Rows)),
-			file.AddObsp(result.ConnectivitiesKey, found.graph))
+		return found.write(file)
 	})
 	if err := group.Wait(); err != nil {
 		return err
@@ -96,23 +97,39 @@ func (job *integration) report(ctx context.Context, r result.Result, markers *ma
 	return report.Write(ctx, job.out.Path(result.ReportFile), subject)
 }
 
-// neighbourhood holds the cells' neighbours.
+// neighbourhood holds the cells' neighbours. All of it is in an order of its own.
 type neighbourhood struct {
-	// lists follows the preset, and nearest pays no heed to batches.
-	lists, nearest *neighbors.Lists
-	graph          *linalg.CSR
+	order  neighbors.Order
+	points *linalg.Dense
+	lists  *neighbors.Lists
+	graph  *linalg.CSR
+	// foreign is each cell's share of neighbours in other batches, before a preset evens it out.
+	foreign []float64
 }
 
-func (job *integration) findNeighbours(ctx context.Context, points *linalg.Dense) (n neighbourhood, err error) {
+func (job *integration) findNeighbours(ctx context.Context, embedding *linalg.Dense) (n neighbourhood, err error) {
 	defer progress.Begin(ctx, "neighbours", 0).End()
-	n.nearest, err = neighbors.Self(ctx, points, neighbourCount, job.options.Seed)
-	if n.lists = n.nearest; err == nil && job.options.Preset == PresetPaper {
-		n.lists, err = neighbors.Proportional(ctx, points, job.mosaic.BatchOfCells(), neighbourCount, job.options.Seed)
+	n.order = neighbors.NewOrder(embedding)
+	n.points = embedding.Take(n.order.Point)
+	if n.lists, err = neighbors.Self(ctx, n.points, neighbourCount, job.options.Seed); err != nil {
+		return n, err
 	}
-	if err == nil {
-		n.graph = neighbors.Connectivities(n.lists)
+	batches := linalg.Pick(job.mosaic.BatchOfCells(), n.order.Point)
+	n.foreign = evaluate.Foreign(n.lists, batches)
+	if job.options.Preset == PresetPaper {
+		if n.lists, err = neighbors.Proportional(ctx, n.points, batches, neighbourCount, job.options.Seed); err != nil {
+			return n, err
+		}
 	}
-	return n, err
+	n.graph = neighbors.Connectivities(n.lists)
+	return n, nil
+}
+
+// write saves the distances and the graph, in the order of the cells.
+func (n neighbourhood) write(file *anndata.Writer) error {
+	return cmp.Or(
+		file.AddObsp(result.DistancesKey, n.order.OverPoints(neighbors.Distances(n.lists, n.lists.Rows))),
+		file.AddObsp(result.ConnectivitiesKey, n.order.OverPoints(n.graph)))
 }
 
 // cluster adds the clusters to the table of cells, checks how the batches mix in them, and writes their markers.
@@ -123,9 +140,9 @@ func (job *integration) cluster(ctx context.Context, found neighbourhood) (*eval
 	if err != nil {
 		return nil, nil, err
 	}
-	clusters := leiden.Column(result.ClusterColumn, labels)
+	clusters := leiden.Column(result.ClusterColumn, linalg.Pick(labels, found.order.Vertex))
 	job.mosaic.Cells.Set(clusters)
-	checks := evaluate.Check(job.mosaic, found.nearest, &clusters)
+	checks := evaluate.Check(job.mosaic, linalg.Pick(found.foreign, found.order.Vertex), &clusters)
 	table, err := marker.Find(ctx, job.mosaic, &clusters)
 	if err != nil {
 		return nil, nil, err

@@ -9,7 +9,6 @@ import (
 	"github.com/scmosaic/scmosaic/internal/format/anndata"
 	"github.com/scmosaic/scmosaic/internal/marker"
 	"github.com/scmosaic/scmosaic/internal/model"
-	"github.com/scmosaic/scmosaic/internal/neighbors"
 	"github.com/scmosaic/scmosaic/internal/progress"
 	"github.com/scmosaic/scmosaic/internal/quality"
 	"github.com/scmosaic/scmosaic/internal/report"
@@ -119,10 +118,7 @@ func (job *mapping) writeCells(ctx context.Context, r *result.Result, mapped *mo
 	defer progress.Begin(ctx, "write", 0).End()
 	uns := job.scanpySettings(found.lists.K)
 	delete(uns, result.ClusterColumn) // The clusters were not found on this graph.
-	return errors.Join(
-		file.AddObsp(result.DistancesKey, neighbors.Distances(found.lists, found.lists.Rows)),
-		file.AddObsp(result.ConnectivitiesKey, found.graph),
-		file.Finish(&anndata.Data{Obs: r.Obs, Uns: uns}))
+	return errors.Join(found.write(file), file.Finish(&anndata.Data{Obs: r.Obs, Uns: uns}))
 }
 
 // describe writes the markers of the clusters, as the new cells show them, and the report.

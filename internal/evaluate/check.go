@@ -7,7 +7,6 @@ import (
 
 	"github.com/scmosaic/scmosaic/internal/frame"
 	"github.com/scmosaic/scmosaic/internal/mosaic"
-	"github.com/scmosaic/scmosaic/internal/neighbors"
 )
 
 // Checks is what can be said of an integration without labels. Mixing and Tie are both the share
@@ -40,20 +39,20 @@ type BatchCheck struct {
 // poorMixing is the value of Mixing or Tie under which the user is cautioned.
 const poorMixing = 0.3
 
-// Check judges an integration from each cell's nearest neighbours in the embedding.
-func Check(m *mosaic.Mosaic, lists *neighbors.Lists, clusters *frame.Column) *Checks {
+// Check judges an integration from each cell's [Foreign] share of neighbours in the embedding.
+func Check(m *mosaic.Mosaic, foreign []float64, clusters *frame.Column) *Checks {
 	if len(m.Batches) == 1 {
 		return &Checks{Findings: []string{"There is only one batch, so there is no mixing to check."}}
 	}
 	checks, batch := &Checks{}, m.BatchOfCells()
 	elsewhere := make([]float64, len(m.Batches)) // the share of all cells outside each batch
 	shared := sharedFeatures(m)
-	for b, seen := range foreignShares(lists, batch, len(m.Batches), batch) {
+	for b, seen := range groupMeans(foreign, batch, len(m.Batches)) {
 		cells := m.Batches[b].End - m.Batches[b].First
 		elsewhere[b] = 1 - float64(cells)/float64(m.Len())
 		checks.Batches = append(checks.Batches, BatchCheck{m.Batches[b].Name, cells, ratio(seen, elsewhere[b]), shared[b]})
 	}
-	seen := foreignShares(lists, clusters.Codes, len(clusters.Levels), batch)
+	seen := groupMeans(foreign, clusters.Codes, len(clusters.Levels))
 	for c, counts := range census(clusters.Codes, len(clusters.Levels), batch, len(m.Batches)) {
 		cells, main, expected := sum(counts), slices.Index(counts, slices.Max(counts)), 0.0
 		for b, n := range counts {

@@ -131,7 +131,7 @@ func TestChecksNameWhatDoesNotMix(t *testing.T) {
 	design.Batches[1].Treated = true
 	s := simulate.New(design)
 	check := func(shift float64) *Checks {
-		return Check(s.Mosaic, must(neighbors.Self(t.Context(), blobs(s, 0.1, shift), 10, 0)), &s.Types)
+		return Check(s.Mosaic, Foreign(must(neighbors.Self(t.Context(), blobs(s, 0.1, shift), 10, 0)), s.BatchOfCells()), &s.Types)
 	}
 
 	mixed := check(0)

@@ -1,6 +1,9 @@
 package evaluate
 
-import "github.com/scmosaic/scmosaic/internal/neighbors"
+import (
+	"github.com/scmosaic/scmosaic/internal/neighbors"
+	"github.com/scmosaic/scmosaic/internal/parallel"
+)
 
 const (
 	// leastDiversity is the chance of meeting another batch under which a group is one batch's own.
@@ -19,35 +22,49 @@ func diversity(counts []int) float64 {
 	return 1 - same/(total*total)
 }
 
-// neighbourShares returns, for each group, the mean share of a cell's neighbours that pass a test.
-func neighbourShares(lists *neighbors.Lists, group []int32, groups int, passes func(cell int, neighbour int32) bool) []float64 {
-	shares := make([]mean, groups)
-	for cell, g := range group {
-		nearest, _ := lists.Row(cell)
-		passed := 0
-		for _, neighbour := range nearest {
-			if passes(cell, neighbour) {
-				passed++
+// cellsPerPiece is the number of cells that a thread takes at a time.
+const cellsPerPiece = 2048
+
+// neighbourShares returns, for each cell, the share of its neighbours that pass a test.
+func neighbourShares(lists *neighbors.Lists, passes func(cell int, neighbour int32) bool) []float64 {
+	shares := make([]float64, lists.Rows)
+	parallel.Ranges(lists.Rows, cellsPerPiece, func(_, lo, hi int) {
+		for cell := lo; cell < hi; cell++ {
+			nearest, _ := lists.Row(cell)
+			passed := 0
+			for _, neighbour := range nearest {
+				if passes(cell, neighbour) {
+					passed++
+				}
 			}
+			shares[cell] = float64(passed) / float64(max(lists.K, 1))
 		}
-		shares[g].add(float64(passed) / float64(max(lists.K, 1)))
-	}
-	values := make([]float64, groups)
-	for g := range values {
-		values[g] = shares[g].value()
-	}
-	return values
+	})
+	return shares
 }
 
-// foreignShares returns, for each group, the share of its cells' neighbours that are in another batch.
-func foreignShares(lists *neighbors.Lists, group []int32, groups int, batch []int32) []float64 {
-	return neighbourShares(lists, group, groups, func(cell int, neighbour int32) bool { return batch[neighbour] != batch[cell] })
+// Foreign returns, for each cell, the share of its neighbours that are in another batch.
+func Foreign(lists *neighbors.Lists, batch []int32) []float64 {
+	return neighbourShares(lists, func(cell int, neighbour int32) bool { return batch[neighbour] != batch[cell] })
+}
+
+// groupMeans averages a value of the cells over each group.
+func groupMeans(values []float64, group []int32, groups int) []float64 {
+	sums := make([]mean, groups)
+	for cell, g := range group {
+		sums[g].add(values[cell])
+	}
+	means := make([]float64, groups)
+	for g := range means {
+		means[g] = sums[g].value()
+	}
+	return means
 }
 
 // mixing averages, over the types that several batches have, the foreign neighbours seen over those expected.
 func (c *cells) mixing(lists *neighbors.Lists) float64 {
 	var ratios mean
-	for label, seen := range foreignShares(lists, c.label, c.labels, c.batch) {
+	for label, seen := range groupMeans(Foreign(lists, c.batch), c.label, c.labels) {
 		if expected := diversity(c.census[label]); expected > leastDiversity {
 			ratios.add(min(seen/expected, 1))
 		}
@@ -62,9 +79,9 @@ func (c *cells) apart(lists *neighbors.Lists) float64 {
 	for _, batch := range c.batch {
 		sizes[batch]++
 	}
-	intruders := neighbourShares(lists, c.label, c.labels, func(cell int, neighbour int32) bool {
+	intruders := groupMeans(neighbourShares(lists, func(cell int, neighbour int32) bool {
 		return c.census[c.label[cell]][c.batch[neighbour]] == 0
-	})
+	}), c.label, c.labels)
 	var kept mean
 	for label, counts := range c.census {
 		lacking := 0

@@ -1,9 +1,6 @@
 package linalg
 
 import (
-	"math"
-
-	"github.com/scmosaic/scmosaic/internal/linalg/simd"
 	"github.com/scmosaic/scmosaic/internal/parallel"
 )
 
@@ -22,22 +19,6 @@ func NewLists(rows, k int) *Lists {
 // Row returns views of the neighbours of query i and of their distances.
 func (l *Lists) Row(i int) ([]int32, []float32) {
 	return l.Index[i*l.K : (i+1)*l.K], l.Distance[i*l.K : (i+1)*l.K]
-}
-
-// Measure fills in the distances of row i and sorts it. Distances are taken
-// from differences, since the products that rank points cancel for close ones.
-func (l *Lists) Measure(i int, query []float32, points *Dense) {
-	index, distance := l.Row(i)
-	// Touching all the points first lets their cache misses overlap.
-	for j, point := range index {
-		for at := 0; at < points.Cols; at += simd.Lanes {
-			distance[j] += points.Data[int(point)*points.Cols+at]
-		}
-	}
-	for j, point := range index {
-		distance[j] = float32(math.Sqrt(float64(SquaredDistance(query, points.Row(int(point))))))
-	}
-	l.Sort(i)
 }
 
 // Sort orders row i by distance, keeping the order of ties. It suits nearly sorted rows.
@@ -69,9 +50,7 @@ func Nearest(queries, points *Dense, k int) *Lists {
 		short.Reset(queries.Slice(lo, hi), lists.K)
 		short.Offer(block[:hi-lo], packed)
 		for i := lo; i < hi; i++ {
-			index, _ := lists.Row(i)
-			short.Best(i-lo, index)
-			lists.Measure(i, queries.Row(i), points)
+			short.Fill(i-lo, lists, i, points)
 		}
 	})
 	return lists

@@ -88,3 +88,22 @@ func (s *Shortlists) Best(query int, index []int32) {
 		index[j] = key.ID()
 	}
 }
+
+// closeShare is the part of a query's squared length under which a squared
+// distance has lost too many digits in its score, and is taken from differences.
+const closeShare = 1. / 64
+
+// Fill makes a query's list the given row of lists, with distances good to about one part in 100,000.
+func (s *Shortlists) Fill(query int, lists *Lists, row int, points *Dense) {
+	index, distances := lists.Row(row)
+	q := s.queries.Row(query)
+	own := Dot(q, q)
+	for j, key := range s.list(query)[s.width-s.k:] {
+		squared := key.Score() + own
+		if squared <= closeShare*own {
+			squared = SquaredDistance(q, points.Row(int(key.ID())))
+		}
+		index[j], distances[j] = key.ID(), float32(math.Sqrt(float64(squared)))
+	}
+	lists.Sort(row)
+}

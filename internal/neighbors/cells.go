@@ -2,7 +2,6 @@ package neighbors
 
 import (
 	"context"
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -16,6 +15,7 @@ const (
 	trainingPoints = 24  // for each cell
 	trainingRounds = 4
 	queryBlock     = 1024
+	firstProbes    = 2
 )
 
 // cellIndex splits points among k-means cells: the inverted file of Sivic and
@@ -47,10 +47,7 @@ func searchCells(ctx context.Context, queries, points *linalg.Dense, k int, seed
 }
 
 func newCellIndex(points *linalg.Dense, random *rand.Rand) *cellIndex {
-	count := int(cellsPerRoot * math.Sqrt(float64(points.Rows)))
-	training := points.Take(linalg.Sample(points.Rows, count*trainingPoints, random))
-	centres, _ := linalg.KMeans(training, count, trainingRounds, random.Uint64())
-	cellOf := linalg.Nearest(points, centres, 1).Index
+	centres, cellOf := divide(points, cellsPerRoot, random)
 	index := &cellIndex{
 		points: points, centres: centres, cellOf: cellOf,
 		members:       linalg.Group(cellOf, centres.Rows),
@@ -65,8 +62,8 @@ func newCellIndex(points *linalg.Dense, random *rand.Rand) *cellIndex {
 type searcher struct {
 	queries  linalg.Dense
 	short    linalg.Shortlists
+	routes   []int32   // for each query, its nearest cells
 	visitors [][]int32 // for each cell, the queries that probe it
-	route    []int32   // the cells that have visitors
 }
 
 // search fills the given rows of lists from each query's nearest cells.
@@ -75,46 +72,55 @@ func (s *searcher) search(index *cellIndex, lists *Lists, queries *linalg.Dense,
 	for _, row := range rows {
 		s.queries.Data = append(s.queries.Data, queries.Row(int(row))...)
 	}
-	s.plan(index, probes, lists.K)
+	routed, unrouted := s.plan(index, probes, lists.K)
 	s.short.Reset(&s.queries, lists.K)
-	for _, c := range s.route {
-		s.short.Offer(s.visitors[c], index.packedCells[c])
-		s.visitors[c] = s.visitors[c][:0]
+	// The nearest cells come first, since they leave few later points to insert.
+	first := min(firstProbes, probes)
+	s.probe(index, routed, probes, 0, first)
+	s.probe(index, routed, probes, first, probes)
+	for _, cell := range index.packedCells {
+		s.short.Offer(unrouted, cell)
 	}
 	for i, row := range rows {
-		found, _ := lists.Row(int(row))
-		s.short.Best(i, found)
-		lists.Measure(int(row), s.queries.Row(i), index.points)
+		s.short.Fill(i, lists, int(row), index.points)
 	}
 }
 
-// plan sends each query to its nearest cells, or to all if those hold fewer than k points.
-func (s *searcher) plan(index *cellIndex, probes, k int) {
+// plan finds each query's nearest cells. A query goes unrouted, to all cells, if those hold fewer than k points.
+func (s *searcher) plan(index *cellIndex, probes, k int) (routed, unrouted []int32) {
+	all := linalg.Sequence(s.queries.Rows)
+	if probes >= index.centres.Rows {
+		return nil, all
+	}
+	s.routes = slices.Grow(s.routes[:0], len(all)*probes)[:len(all)*probes]
+	s.short.Reset(&s.queries, probes)
+	s.short.Offer(all, index.packedCentres)
+	routed = all[:0]
+	for query := range s.queries.Rows {
+		route := s.routes[query*probes:][:probes]
+		if s.short.Best(query, route); index.holds(route, k) {
+			routed = append(routed, int32(query))
+		} else {
+			unrouted = append(unrouted, int32(query))
+		}
+	}
+	return routed, unrouted
+}
+
+// probe shows queries the cells at places lo to hi of their routes.
+func (s *searcher) probe(index *cellIndex, queries []int32, probes, lo, hi int) {
 	if s.visitors == nil {
 		s.visitors = make([][]int32, index.centres.Rows)
 	}
-	s.route = s.route[:0]
-	all, nearest := linalg.Sequence(index.centres.Rows), make([]int32, probes)
-	if probes < len(all) {
-		s.short.Reset(&s.queries, probes)
-		s.short.Offer(linalg.Sequence(s.queries.Rows), index.packedCentres)
-	}
-	for query := range s.queries.Rows {
-		cells := all
-		if probes < len(all) {
-			if s.short.Best(query, nearest); index.holds(nearest, k) {
-				cells = nearest
-			}
-		}
-		for _, c := range cells {
-			if len(s.visitors[c]) == 0 {
-				s.route = append(s.route, c)
-			}
-			s.visitors[c] = append(s.visitors[c], int32(query))
+	for _, query := range queries {
+		for _, c := range s.routes[int(query)*probes:][lo:hi] {
+			s.visitors[c] = append(s.visitors[c], query)
 		}
 	}
-	// The most wanted cells are the nearest. Seen first, they leave few later points to insert.
-	slices.SortStableFunc(s.route, func(a, b int32) int { return len(s.visitors[b]) - len(s.visitors[a]) })
+	for c, visitors := range s.visitors {
+		s.short.Offer(visitors, index.packedCells[c])
+		s.visitors[c] = visitors[:0]
+	}
 }
 
 func (x *cellIndex) holds(cells []int32, points int) bool {

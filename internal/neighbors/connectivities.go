@@ -2,16 +2,15 @@ package neighbors
 
 import (
 	"math"
-	"slices"
 
 	"github.com/scmosaic/scmosaic/internal/linalg"
 	"github.com/scmosaic/scmosaic/internal/parallel"
 )
 
 // Connectivities returns UMAP's symmetric graph for the lists of [Self] or
-// [Proportional], with sorted columns. Points that give each other the weights
+// [Proportional]. Points that give each other the weights
 // a and b are joined by a + b - ab. Lists of K others give what scanpy calls
-// connectivities at n_neighbors = K + 1.
+// connectivities at n_neighbors = K + 1. Columns are not sorted.
 //
 // The graph is built in its final arrays: each row gets room for its own K
 // edges and all that arrive, and the gaps left by mutual pairs are closed last.
@@ -19,31 +18,25 @@ func Connectivities(lists *Lists) *linalg.CSR {
 	decays := fitDecays(lists)
 	graph := arrivingEdges(lists, decays)
 	sizes := make([]int32, lists.Rows)
-	parallel.Ranges(lists.Rows, rowBlock, func(_, lo, hi int) {
-		weights, own := make([]float32, linalg.PaddedWidth(lists.K)), make([]edge, lists.K)
+	scratch := make([][]float32, parallel.Workers())
+	parallel.Ranges(lists.Rows, rowBlock, func(worker, lo, hi int) {
+		if scratch[worker] == nil {
+			scratch[worker] = make([]float32, lists.Rows)
+		}
+		weights, own := make([]float32, linalg.PaddedWidth(lists.K)), scratch[worker]
 		for i := lo; i < hi; i++ {
 			index, distances := lists.Row(i)
 			decays[i].weigh(weights, distances)
 			for j, to := range index {
-				own[j] = newEdge(to, weights[j])
+				own[to] = weights[j]
 			}
-			slices.Sort(own)
 			columns, values := graph.Row(i)
-			sizes[i] = unite(own, columns, values)
+			sizes[i] = unite(index, own, columns, values)
 		}
 	})
 	closeGaps(graph, sizes)
 	return graph
 }
-
-// edge is a column and a weight, packed to sort by column.
-type edge uint64
-
-func newEdge(column int32, weight float32) edge {
-	return edge(column)<<32 | edge(math.Float32bits(weight))
-}
-func (e edge) column() int32   { return int32(e >> 32) }
-func (e edge) weight() float32 { return math.Float32frombits(uint32(e)) }
 
 // arrivingEdges returns rows that start with K free places and go on with the
 // edges that point at them, by rising source. Each thread takes one run of
@@ -82,29 +75,20 @@ func arrivingEdges(lists *Lists, decays []decay) *linalg.CSR {
 	return graph
 }
 
-// unite merges a row's own edges with the arriving ones, which follow len(own)
-// free places, and returns the number kept. Edges of no weight are dropped.
-func unite(own []edge, columns []int32, values []float32) (size int32) {
+// unite merges the edges that arrive in a row, which follow len(index) free places, with its own,
+// and returns the number kept. It clears own, which holds their weights by column. Edges of no
+// weight are dropped, and with them the second copy of a mutual one.
+func unite(index []int32, own []float32, columns []int32, values []float32) (size int32) {
 	keep := func(column int32, weight float32) {
-		if weight > 0 {
-			columns[size], values[size] = column, weight
-			size++
-		}
+		columns[size], values[size], own[column] = column, weight, 0
+		size += int32(-math.Float32bits(weight) >> 31) // 1 if the weight is above zero
 	}
-	arriving := len(own)
-	for _, e := range own {
-		for ; arriving < len(columns) && columns[arriving] < e.column(); arriving++ {
-			keep(columns[arriving], values[arriving])
-		}
-		a, b := e.weight(), float32(0)
-		if arriving < len(columns) && columns[arriving] == e.column() {
-			b = values[arriving]
-			arriving++
-		}
-		keep(e.column(), float32(float64(a)+float64(b)-float64(a)*float64(b)))
+	for j := len(index); j < len(columns); j++ {
+		a, b := float64(own[columns[j]]), float64(values[j])
+		keep(columns[j], float32(a+b-a*b))
 	}
-	for ; arriving < len(columns); arriving++ {
-		keep(columns[arriving], values[arriving])
+	for _, column := range index {
+		keep(column, own[column])
 	}
 	return size
 }

@@ -29,7 +29,7 @@ func TestConnectivitiesUniteMemberships(t *testing.T) {
 		graph := Connectivities(lists)
 		got, directed := dense(graph), dense(Memberships(lists, points.Rows))
 		for i := range points.Rows {
-			if columns, values := graph.Row(i); !slices.IsSorted(columns) || slices.Contains(values, 0) {
+			if columns, values := graph.Row(i); len(slices.Compact(slices.Sorted(slices.Values(columns)))) < len(columns) || slices.Contains(values, 0) {
 				t.Fatalf("row %d has %v at %v", i, values, columns)
 			}
 			for j, w := range got.Row(i) {
@@ -38,6 +38,23 @@ func TestConnectivitiesUniteMemberships(t *testing.T) {
 					t.Fatalf("%d and %d weigh %g, from %g and %g", i, j, w, a, b)
 				}
 			}
+		}
+	})
+}
+
+func TestOrderRenumbersAGraphBothWays(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		points := drawPoints(t)
+		order, graph := NewOrder(points), Connectivities(must(Self(t.Context(), points, 5, 1)))
+		local, back := order.OverVertices(graph), new(linalg.CSR)
+		want, got := dense(graph), dense(local)
+		for vertex, point := range order.Point {
+			if !slices.Equal(got.Row(vertex), linalg.Pick(want.Row(int(point)), order.Point)) {
+				t.Fatalf("vertex %d lacks the edges of point %d", vertex, point)
+			}
+		}
+		if err := order.OverPoints(local).ReadRows(back, 0, graph.Rows); err != nil || !slices.Equal(dense(back).Data, want.Data) {
+			t.Fatalf("the graph did not come back (%v)", err)
 		}
 	})
 }

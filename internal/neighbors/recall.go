@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	trialQueries = 768
-	trialBlock   = 48
+	trialQueries = 384
+	trialBlock   = 96
 	// missable is the share of true neighbours that the trial may miss: 5%,
 	// less a margin of several times the trial's standard error.
 	missable = 0.035
@@ -40,13 +40,15 @@ func (x *cellIndex) rankCells(ranks []int32, query []float32, points []int32) {
 	for c := range distances {
 		distances[c] = linalg.SquaredDistance(query, x.centres.Row(c))
 	}
+	own := make([]float32, len(points))
 	for j, point := range points {
-		own, nearer := distances[x.cellOf[point]], int32(0)
-		for _, d := range distances {
-			if d < own {
-				nearer++
-			}
-		}
-		ranks[j] = nearer
+		own[j] = distances[x.cellOf[point]]
+	}
+	farthest := slices.Max(own)
+	nearer := slices.DeleteFunc(distances, func(d float32) bool { return d >= farthest })
+	slices.Sort(nearer)
+	for j, d := range own {
+		rank, _ := slices.BinarySearch(nearer, d)
+		ranks[j] = int32(rank)
 	}
 }

@@ -14,7 +14,7 @@ type Lists = linalg.Lists
 // Exact search is quick for this many pairs, and an index cannot repay its
 // making with so few queries or points.
 const (
-	exactPairs = 20_000 * 20_000
+	exactPairs = 6000 * 6000
 	exactSide  = 2048
 )
 

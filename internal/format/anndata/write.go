@@ -71,8 +71,9 @@ func (w *Writer) AddObsm(name string, array *linalg.Dense) {
 }
 
 // AddObsp does the same for a graph over the cells.
-func (w *Writer) AddObsp(name string, graph *linalg.CSR) error {
-	return writeGraph(dict(w.hdf5.Root(), "obsp"), name, graph, graph.Rows)
+func (w *Writer) AddObsp(name string, graph linalg.RowSource) error {
+	cells, _ := graph.Dims()
+	return writeGraph(dict(w.hdf5.Root(), "obsp"), name, graph, cells)
 }
 
 // Write writes an .h5ad file that has no X.
@@ -189,10 +190,16 @@ func writeAnnotations(group *hdf5.Object, data *Data) error {
 	return nil
 }
 
-func writeGraph(group *hdf5.Object, name string, graph *linalg.CSR, cells int) error {
-	matrix := Matrix{parent: group, name: name}
-	if err := matrix.Append(graph); err != nil {
-		return err
+func writeGraph(group *hdf5.Object, name string, graph linalg.RowSource, cells int) error {
+	matrix, block := Matrix{parent: group, name: name}, new(linalg.CSR)
+	rows, _ := graph.Dims()
+	for lo, size := 0, linalg.BlockRows(graph); lo == 0 || lo < rows; lo += size {
+		if err := graph.ReadRows(block, lo, min(lo+size, rows)); err != nil {
+			return err
+		}
+		if err := matrix.Append(block); err != nil {
+			return err
+		}
 	}
 	return matrix.finish(cells, cells)
 }

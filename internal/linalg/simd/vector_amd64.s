@@ -1963,31 +1963,253 @@ avx2_done2:
 // func keepLowestVector(list []float64, scores []float32, ids []int32)
 // Requires: AVX, AVX2, AVX512F, BMI
 TEXT ·keepLowestVector(SB), NOSPLIT, $0-72
-	CMPB ·active+0(SB), $0x03
-	JNE  avx2
-	MOVQ list_base+0(FP), AX
-	MOVQ scores_base+24(FP), DX
-	MOVQ ids_base+48(FP), BX
-	XORQ SI, SI
-	MOVQ list_len+8(FP), CX
-	LEAQ (AX)(CX*8), CX
-	MOVQ scores_len+32(FP), DI
-	LEAQ -32(DI), DI
-	CMPQ SI, DI
-	JG   avx512_done2
+	CMPB         ·active+0(SB), $0x03
+	JNE          avx2
+	MOVQ         list_base+0(FP), AX
+	MOVQ         list_len+8(FP), CX
+	CMPQ         CX, $0x08
+	JNE          avx512_longer2
+	VMOVUPS      (AX), Z0
+	VBROADCASTSS 60(AX), Z1
+	MOVQ         scores_base+24(FP), CX
+	MOVQ         ids_base+48(FP), DX
+	XORQ         BX, BX
+	MOVQ         scores_len+32(FP), SI
+	LEAQ         -32(SI), SI
+	CMPQ         BX, SI
+	JG           avx512_done4
 
-avx512_loop1:
+avx512_loop3:
+	VCMPPS $0x0e, (CX)(BX*4), Z1, K1
+	KMOVW  K1, DI
+	VCMPPS $0x0e, 64(CX)(BX*4), Z1, K1
+	KMOVW  K1, R8
+	SHLL   $0x10, R8
+	ORL    R8, DI
+	TESTL  DI, DI
+	JZ     avx512_done6
+
+avx512_next5:
+	TZCNTL       DI, R8
+	ADDQ         BX, R8
+	VBROADCASTSS (CX)(R8*4), Z3
+	VBROADCASTSS (DX)(R8*4), Z4
+	VPSRAD       $0x1f, Z3, Z5
+	VXORPS       X5, X4, X4
+	VUNPCKLPS    X3, X4, X5
+	VBROADCASTSD X5, Z5
+	VALIGNQ      $0x07, Z5, Z0, Z6
+	VMAXPD       Z5, Z6, Z6
+	VMINPD       Z0, Z6, Z0
+	BLSRL        DI, DI
+	JNZ          avx512_next5
+	VMOVUPD      Z0, (AX)
+	VBROADCASTSS 60(AX), Z1
+
+avx512_done6:
+	ADDQ $0x00000020, BX
+	CMPQ BX, SI
+	JLE  avx512_loop3
+
+avx512_done4:
+	JMP avx512_finished1
+
+avx512_longer2:
+	CMPQ         CX, $0x10
+	JNE          avx512_longer7
+	VMOVUPS      (AX), Z0
+	VMOVUPS      64(AX), Z1
+	VBROADCASTSS 124(AX), Z2
+	MOVQ         scores_base+24(FP), CX
+	MOVQ         ids_base+48(FP), DX
+	XORQ         BX, BX
+	MOVQ         scores_len+32(FP), SI
+	LEAQ         -32(SI), SI
+	CMPQ         BX, SI
+	JG           avx512_done9
+
+avx512_loop8:
+	VCMPPS $0x0e, (CX)(BX*4), Z2, K1
+	KMOVW  K1, DI
+	VCMPPS $0x0e, 64(CX)(BX*4), Z2, K1
+	KMOVW  K1, R8
+	SHLL   $0x10, R8
+	ORL    R8, DI
+	TESTL  DI, DI
+	JZ     avx512_done11
+
+avx512_next10:
+	TZCNTL       DI, R8
+	ADDQ         BX, R8
+	VBROADCASTSS (CX)(R8*4), Z4
+	VBROADCASTSS (DX)(R8*4), Z5
+	VPSRAD       $0x1f, Z4, Z6
+	VXORPS       X6, X5, X5
+	VUNPCKLPS    X4, X5, X6
+	VBROADCASTSD X6, Z6
+	VALIGNQ      $0x07, Z0, Z1, Z7
+	VMAXPD       Z6, Z7, Z7
+	VMINPD       Z1, Z7, Z1
+	VALIGNQ      $0x07, Z6, Z0, Z7
+	VMAXPD       Z6, Z7, Z7
+	VMINPD       Z0, Z7, Z0
+	BLSRL        DI, DI
+	JNZ          avx512_next10
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      Z1, 64(AX)
+	VBROADCASTSS 124(AX), Z2
+
+avx512_done11:
+	ADDQ $0x00000020, BX
+	CMPQ BX, SI
+	JLE  avx512_loop8
+
+avx512_done9:
+	JMP avx512_finished1
+
+avx512_longer7:
+	CMPQ         CX, $0x18
+	JNE          avx512_longer12
+	VMOVUPS      (AX), Z0
+	VMOVUPS      64(AX), Z1
+	VMOVUPS      128(AX), Z2
+	VBROADCASTSS 188(AX), Z3
+	MOVQ         scores_base+24(FP), CX
+	MOVQ         ids_base+48(FP), DX
+	XORQ         BX, BX
+	MOVQ         scores_len+32(FP), SI
+	LEAQ         -32(SI), SI
+	CMPQ         BX, SI
+	JG           avx512_done14
+
+avx512_loop13:
+	VCMPPS $0x0e, (CX)(BX*4), Z3, K1
+	KMOVW  K1, DI
+	VCMPPS $0x0e, 64(CX)(BX*4), Z3, K1
+	KMOVW  K1, R8
+	SHLL   $0x10, R8
+	ORL    R8, DI
+	TESTL  DI, DI
+	JZ     avx512_done16
+
+avx512_next15:
+	TZCNTL       DI, R8
+	ADDQ         BX, R8
+	VBROADCASTSS (CX)(R8*4), Z5
+	VBROADCASTSS (DX)(R8*4), Z6
+	VPSRAD       $0x1f, Z5, Z7
+	VXORPS       X7, X6, X6
+	VUNPCKLPS    X5, X6, X7
+	VBROADCASTSD X7, Z7
+	VALIGNQ      $0x07, Z1, Z2, Z8
+	VMAXPD       Z7, Z8, Z8
+	VMINPD       Z2, Z8, Z2
+	VALIGNQ      $0x07, Z0, Z1, Z8
+	VMAXPD       Z7, Z8, Z8
+	VMINPD       Z1, Z8, Z1
+	VALIGNQ      $0x07, Z7, Z0, Z8
+	VMAXPD       Z7, Z8, Z8
+	VMINPD       Z0, Z8, Z0
+	BLSRL        DI, DI
+	JNZ          avx512_next15
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      Z1, 64(AX)
+	VMOVUPD      Z2, 128(AX)
+	VBROADCASTSS 188(AX), Z3
+
+avx512_done16:
+	ADDQ $0x00000020, BX
+	CMPQ BX, SI
+	JLE  avx512_loop13
+
+avx512_done14:
+	JMP avx512_finished1
+
+avx512_longer12:
+	CMPQ         CX, $0x20
+	JNE          avx512_longer17
+	VMOVUPS      (AX), Z0
+	VMOVUPS      64(AX), Z1
+	VMOVUPS      128(AX), Z2
+	VMOVUPS      192(AX), Z3
+	VBROADCASTSS 252(AX), Z4
+	MOVQ         scores_base+24(FP), CX
+	MOVQ         ids_base+48(FP), DX
+	XORQ         BX, BX
+	MOVQ         scores_len+32(FP), SI
+	LEAQ         -32(SI), SI
+	CMPQ         BX, SI
+	JG           avx512_done19
+
+avx512_loop18:
+	VCMPPS $0x0e, (CX)(BX*4), Z4, K1
+	KMOVW  K1, DI
+	VCMPPS $0x0e, 64(CX)(BX*4), Z4, K1
+	KMOVW  K1, R8
+	SHLL   $0x10, R8
+	ORL    R8, DI
+	TESTL  DI, DI
+	JZ     avx512_done21
+
+avx512_next20:
+	TZCNTL       DI, R8
+	ADDQ         BX, R8
+	VBROADCASTSS (CX)(R8*4), Z6
+	VBROADCASTSS (DX)(R8*4), Z7
+	VPSRAD       $0x1f, Z6, Z8
+	VXORPS       X8, X7, X7
+	VUNPCKLPS    X6, X7, X8
+	VBROADCASTSD X8, Z8
+	VALIGNQ      $0x07, Z2, Z3, Z9
+	VMAXPD       Z8, Z9, Z9
+	VMINPD       Z3, Z9, Z3
+	VALIGNQ      $0x07, Z1, Z2, Z9
+	VMAXPD       Z8, Z9, Z9
+	VMINPD       Z2, Z9, Z2
+	VALIGNQ      $0x07, Z0, Z1, Z9
+	VMAXPD       Z8, Z9, Z9
+	VMINPD       Z1, Z9, Z1
+	VALIGNQ      $0x07, Z8, Z0, Z9
+	VMAXPD       Z8, Z9, Z9
+	VMINPD       Z0, Z9, Z0
+	BLSRL        DI, DI
+	JNZ          avx512_next20
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      Z1, 64(AX)
+	VMOVUPD      Z2, 128(AX)
+	VMOVUPD      Z3, 192(AX)
+	VBROADCASTSS 252(AX), Z4
+
+avx512_done21:
+	ADDQ $0x00000020, BX
+	CMPQ BX, SI
+	JLE  avx512_loop18
+
+avx512_done19:
+	JMP avx512_finished1
+
+avx512_longer17:
+	LEAQ         (AX)(CX*8), CX
 	VBROADCASTSS -4(CX), Z0
-	VCMPPS       $0x0e, (DX)(SI*4), Z0, K1
-	KMOVW        K1, R8
-	VCMPPS       $0x0e, 64(DX)(SI*4), Z0, K1
-	KMOVW        K1, R9
-	SHLL         $0x10, R9
-	ORL          R9, R8
-	TESTL        R8, R8
-	JZ           avx512_done4
+	MOVQ         scores_base+24(FP), DX
+	MOVQ         ids_base+48(FP), BX
+	XORQ         SI, SI
+	MOVQ         scores_len+32(FP), DI
+	LEAQ         -32(DI), DI
+	CMPQ         SI, DI
+	JG           avx512_done23
 
-avx512_next3:
+avx512_loop22:
+	VCMPPS $0x0e, (DX)(SI*4), Z0, K1
+	KMOVW  K1, R8
+	VCMPPS $0x0e, 64(DX)(SI*4), Z0, K1
+	KMOVW  K1, R9
+	SHLL   $0x10, R9
+	ORL    R9, R8
+	TESTL  R8, R8
+	JZ     avx512_done25
+
+avx512_next24:
 	TZCNTL       R8, R9
 	ADDQ         SI, R9
 	VBROADCASTSS (DX)(R9*4), Z2
@@ -1999,60 +2221,386 @@ avx512_next3:
 	VMOVAPD      Z4, Z5
 	MOVQ         AX, R9
 
-avx512_insert5:
-	VMOVUPS (R9), Z7
-	VALIGNQ $0x07, Z5, Z7, Z6
-	VMAXPD  Z4, Z6, Z6
-	VMINPD  Z7, Z6, Z6
-	VMOVUPD Z6, (R9)
-	VMOVAPD Z7, Z5
-	ADDQ    $0x40, R9
-	CMPQ    R9, CX
-	JB      avx512_insert5
-	BLSRL   R8, R8
-	JNZ     avx512_next3
+avx512_insert26:
+	VMOVUPS      (R9), Z6
+	VALIGNQ      $0x07, Z5, Z6, Z7
+	VMAXPD       Z4, Z7, Z7
+	VMINPD       Z6, Z7, Z6
+	VMOVUPD      (R9), Z5
+	VMOVUPD      Z6, (R9)
+	ADDQ         $0x40, R9
+	CMPQ         R9, CX
+	JB           avx512_insert26
+	BLSRL        R8, R8
+	JNZ          avx512_next24
+	VBROADCASTSS -4(CX), Z0
 
-avx512_done4:
+avx512_done25:
 	ADDQ $0x00000020, SI
 	CMPQ SI, DI
-	JLE  avx512_loop1
+	JLE  avx512_loop22
 
-avx512_done2:
+avx512_done23:
+avx512_finished1:
 	VZEROUPPER
 	RET
 
 avx2:
-	MOVQ list_base+0(FP), AX
-	MOVQ scores_base+24(FP), DX
-	MOVQ ids_base+48(FP), BX
-	XORQ SI, SI
-	MOVQ list_len+8(FP), CX
-	LEAQ (AX)(CX*8), CX
-	MOVQ scores_len+32(FP), DI
-	LEAQ -32(DI), DI
-	CMPQ SI, DI
-	JG   avx2_done2
+	MOVQ         list_base+0(FP), AX
+	MOVQ         list_len+8(FP), CX
+	CMPQ         CX, $0x08
+	JNE          avx2_longer2
+	VMOVUPS      (AX), Y0
+	VMOVUPS      32(AX), Y1
+	VBROADCASTSS 60(AX), Y2
+	MOVQ         scores_base+24(FP), CX
+	MOVQ         ids_base+48(FP), DX
+	XORQ         BX, BX
+	MOVQ         scores_len+32(FP), SI
+	LEAQ         -32(SI), SI
+	CMPQ         BX, SI
+	JG           avx2_done4
 
-avx2_loop1:
+avx2_loop3:
+	VCMPPS    $0x0e, (CX)(BX*4), Y2, Y3
+	VMOVMSKPS Y3, DI
+	VCMPPS    $0x0e, 32(CX)(BX*4), Y2, Y3
+	VMOVMSKPS Y3, R8
+	SHLL      $0x08, R8
+	ORL       R8, DI
+	VCMPPS    $0x0e, 64(CX)(BX*4), Y2, Y3
+	VMOVMSKPS Y3, R8
+	SHLL      $0x10, R8
+	ORL       R8, DI
+	VCMPPS    $0x0e, 96(CX)(BX*4), Y2, Y3
+	VMOVMSKPS Y3, R8
+	SHLL      $0x18, R8
+	ORL       R8, DI
+	TESTL     DI, DI
+	JZ        avx2_done6
+
+avx2_next5:
+	TZCNTL       DI, R8
+	ADDQ         BX, R8
+	VBROADCASTSS (CX)(R8*4), Y4
+	VBROADCASTSS (DX)(R8*4), Y5
+	VPSRAD       $0x1f, Y4, Y6
+	VXORPS       X6, X5, X5
+	VUNPCKLPS    X4, X5, X6
+	VBROADCASTSD X6, Y6
+	VPERM2F128   $0x21, Y1, Y0, Y7
+	VSHUFPD      $0x05, Y1, Y7, Y7
+	VMAXPD       Y6, Y7, Y7
+	VMINPD       Y1, Y7, Y1
+	VPERM2F128   $0x21, Y0, Y6, Y7
+	VSHUFPD      $0x05, Y0, Y7, Y7
+	VMAXPD       Y6, Y7, Y7
+	VMINPD       Y0, Y7, Y0
+	BLSRL        DI, DI
+	JNZ          avx2_next5
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
+	VBROADCASTSS 60(AX), Y2
+
+avx2_done6:
+	ADDQ $0x00000020, BX
+	CMPQ BX, SI
+	JLE  avx2_loop3
+
+avx2_done4:
+	JMP avx2_finished1
+
+avx2_longer2:
+	CMPQ         CX, $0x10
+	JNE          avx2_longer7
+	VMOVUPS      (AX), Y0
+	VMOVUPS      32(AX), Y1
+	VMOVUPS      64(AX), Y2
+	VMOVUPS      96(AX), Y3
+	VBROADCASTSS 124(AX), Y4
+	MOVQ         scores_base+24(FP), CX
+	MOVQ         ids_base+48(FP), DX
+	XORQ         BX, BX
+	MOVQ         scores_len+32(FP), SI
+	LEAQ         -32(SI), SI
+	CMPQ         BX, SI
+	JG           avx2_done9
+
+avx2_loop8:
+	VCMPPS    $0x0e, (CX)(BX*4), Y4, Y5
+	VMOVMSKPS Y5, DI
+	VCMPPS    $0x0e, 32(CX)(BX*4), Y4, Y5
+	VMOVMSKPS Y5, R8
+	SHLL      $0x08, R8
+	ORL       R8, DI
+	VCMPPS    $0x0e, 64(CX)(BX*4), Y4, Y5
+	VMOVMSKPS Y5, R8
+	SHLL      $0x10, R8
+	ORL       R8, DI
+	VCMPPS    $0x0e, 96(CX)(BX*4), Y4, Y5
+	VMOVMSKPS Y5, R8
+	SHLL      $0x18, R8
+	ORL       R8, DI
+	TESTL     DI, DI
+	JZ        avx2_done11
+
+avx2_next10:
+	TZCNTL       DI, R8
+	ADDQ         BX, R8
+	VBROADCASTSS (CX)(R8*4), Y6
+	VBROADCASTSS (DX)(R8*4), Y7
+	VPSRAD       $0x1f, Y6, Y8
+	VXORPS       X8, X7, X7
+	VUNPCKLPS    X6, X7, X8
+	VBROADCASTSD X8, Y8
+	VPERM2F128   $0x21, Y3, Y2, Y9
+	VSHUFPD      $0x05, Y3, Y9, Y9
+	VMAXPD       Y8, Y9, Y9
+	VMINPD       Y3, Y9, Y3
+	VPERM2F128   $0x21, Y2, Y1, Y9
+	VSHUFPD      $0x05, Y2, Y9, Y9
+	VMAXPD       Y8, Y9, Y9
+	VMINPD       Y2, Y9, Y2
+	VPERM2F128   $0x21, Y1, Y0, Y9
+	VSHUFPD      $0x05, Y1, Y9, Y9
+	VMAXPD       Y8, Y9, Y9
+	VMINPD       Y1, Y9, Y1
+	VPERM2F128   $0x21, Y0, Y8, Y9
+	VSHUFPD      $0x05, Y0, Y9, Y9
+	VMAXPD       Y8, Y9, Y9
+	VMINPD       Y0, Y9, Y0
+	BLSRL        DI, DI
+	JNZ          avx2_next10
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
+	VMOVUPD      Y2, 64(AX)
+	VMOVUPD      Y3, 96(AX)
+	VBROADCASTSS 124(AX), Y4
+
+avx2_done11:
+	ADDQ $0x00000020, BX
+	CMPQ BX, SI
+	JLE  avx2_loop8
+
+avx2_done9:
+	JMP avx2_finished1
+
+avx2_longer7:
+	CMPQ         CX, $0x18
+	JNE          avx2_longer12
+	VMOVUPS      (AX), Y0
+	VMOVUPS      32(AX), Y1
+	VMOVUPS      64(AX), Y2
+	VMOVUPS      96(AX), Y3
+	VMOVUPS      128(AX), Y4
+	VMOVUPS      160(AX), Y5
+	VBROADCASTSS 188(AX), Y6
+	MOVQ         scores_base+24(FP), CX
+	MOVQ         ids_base+48(FP), DX
+	XORQ         BX, BX
+	MOVQ         scores_len+32(FP), SI
+	LEAQ         -32(SI), SI
+	CMPQ         BX, SI
+	JG           avx2_done14
+
+avx2_loop13:
+	VCMPPS    $0x0e, (CX)(BX*4), Y6, Y7
+	VMOVMSKPS Y7, DI
+	VCMPPS    $0x0e, 32(CX)(BX*4), Y6, Y7
+	VMOVMSKPS Y7, R8
+	SHLL      $0x08, R8
+	ORL       R8, DI
+	VCMPPS    $0x0e, 64(CX)(BX*4), Y6, Y7
+	VMOVMSKPS Y7, R8
+	SHLL      $0x10, R8
+	ORL       R8, DI
+	VCMPPS    $0x0e, 96(CX)(BX*4), Y6, Y7
+	VMOVMSKPS Y7, R8
+	SHLL      $0x18, R8
+	ORL       R8, DI
+	TESTL     DI, DI
+	JZ        avx2_done16
+
+avx2_next15:
+	TZCNTL       DI, R8
+	ADDQ         BX, R8
+	VBROADCASTSS (CX)(R8*4), Y8
+	VBROADCASTSS (DX)(R8*4), Y9
+	VPSRAD       $0x1f, Y8, Y10
+	VXORPS       X10, X9, X9
+	VUNPCKLPS    X8, X9, X10
+	VBROADCASTSD X10, Y10
+	VPERM2F128   $0x21, Y5, Y4, Y11
+	VSHUFPD      $0x05, Y5, Y11, Y11
+	VMAXPD       Y10, Y11, Y11
+	VMINPD       Y5, Y11, Y5
+	VPERM2F128   $0x21, Y4, Y3, Y11
+	VSHUFPD      $0x05, Y4, Y11, Y11
+	VMAXPD       Y10, Y11, Y11
+	VMINPD       Y4, Y11, Y4
+	VPERM2F128   $0x21, Y3, Y2, Y11
+	VSHUFPD      $0x05, Y3, Y11, Y11
+	VMAXPD       Y10, Y11, Y11
+	VMINPD       Y3, Y11, Y3
+	VPERM2F128   $0x21, Y2, Y1, Y11
+	VSHUFPD      $0x05, Y2, Y11, Y11
+	VMAXPD       Y10, Y11, Y11
+	VMINPD       Y2, Y11, Y2
+	VPERM2F128   $0x21, Y1, Y0, Y11
+	VSHUFPD      $0x05, Y1, Y11, Y11
+	VMAXPD       Y10, Y11, Y11
+	VMINPD       Y1, Y11, Y1
+	VPERM2F128   $0x21, Y0, Y10, Y11
+	VSHUFPD      $0x05, Y0, Y11, Y11
+	VMAXPD       Y10, Y11, Y11
+	VMINPD       Y0, Y11, Y0
+	BLSRL        DI, DI
+	JNZ          avx2_next15
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
+	VMOVUPD      Y2, 64(AX)
+	VMOVUPD      Y3, 96(AX)
+	VMOVUPD      Y4, 128(AX)
+	VMOVUPD      Y5, 160(AX)
+	VBROADCASTSS 188(AX), Y6
+
+avx2_done16:
+	ADDQ $0x00000020, BX
+	CMPQ BX, SI
+	JLE  avx2_loop13
+
+avx2_done14:
+	JMP avx2_finished1
+
+avx2_longer12:
+	CMPQ         CX, $0x20
+	JNE          avx2_longer17
+	VMOVUPS      (AX), Y0
+	VMOVUPS      32(AX), Y1
+	VMOVUPS      64(AX), Y2
+	VMOVUPS      96(AX), Y3
+	VMOVUPS      128(AX), Y4
+	VMOVUPS      160(AX), Y5
+	VMOVUPS      192(AX), Y6
+	VMOVUPS      224(AX), Y7
+	VBROADCASTSS 252(AX), Y8
+	MOVQ         scores_base+24(FP), CX
+	MOVQ         ids_base+48(FP), DX
+	XORQ         BX, BX
+	MOVQ         scores_len+32(FP), SI
+	LEAQ         -32(SI), SI
+	CMPQ         BX, SI
+	JG           avx2_done19
+
+avx2_loop18:
+	VCMPPS    $0x0e, (CX)(BX*4), Y8, Y9
+	VMOVMSKPS Y9, DI
+	VCMPPS    $0x0e, 32(CX)(BX*4), Y8, Y9
+	VMOVMSKPS Y9, R8
+	SHLL      $0x08, R8
+	ORL       R8, DI
+	VCMPPS    $0x0e, 64(CX)(BX*4), Y8, Y9
+	VMOVMSKPS Y9, R8
+	SHLL      $0x10, R8
+	ORL       R8, DI
+	VCMPPS    $0x0e, 96(CX)(BX*4), Y8, Y9
+	VMOVMSKPS Y9, R8
+	SHLL      $0x18, R8
+	ORL       R8, DI
+	TESTL     DI, DI
+	JZ        avx2_done21
+
+avx2_next20:
+	TZCNTL       DI, R8
+	ADDQ         BX, R8
+	VBROADCASTSS (CX)(R8*4), Y10
+	VBROADCASTSS (DX)(R8*4), Y11
+	VPSRAD       $0x1f, Y10, Y12
+	VXORPS       X12, X11, X11
+	VUNPCKLPS    X10, X11, X12
+	VBROADCASTSD X12, Y12
+	VPERM2F128   $0x21, Y7, Y6, Y13
+	VSHUFPD      $0x05, Y7, Y13, Y13
+	VMAXPD       Y12, Y13, Y13
+	VMINPD       Y7, Y13, Y7
+	VPERM2F128   $0x21, Y6, Y5, Y13
+	VSHUFPD      $0x05, Y6, Y13, Y13
+	VMAXPD       Y12, Y13, Y13
+	VMINPD       Y6, Y13, Y6
+	VPERM2F128   $0x21, Y5, Y4, Y13
+	VSHUFPD      $0x05, Y5, Y13, Y13
+	VMAXPD       Y12, Y13, Y13
+	VMINPD       Y5, Y13, Y5
+	VPERM2F128   $0x21, Y4, Y3, Y13
+	VSHUFPD      $0x05, Y4, Y13, Y13
+	VMAXPD       Y12, Y13, Y13
+	VMINPD       Y4, Y13, Y4
+	VPERM2F128   $0x21, Y3, Y2, Y13
+	VSHUFPD      $0x05, Y3, Y13, Y13
+	VMAXPD       Y12, Y13, Y13
+	VMINPD       Y3, Y13, Y3
+	VPERM2F128   $0x21, Y2, Y1, Y13
+	VSHUFPD      $0x05, Y2, Y13, Y13
+	VMAXPD       Y12, Y13, Y13
+	VMINPD       Y2, Y13, Y2
+	VPERM2F128   $0x21, Y1, Y0, Y13
+	VSHUFPD      $0x05, Y1, Y13, Y13
+	VMAXPD       Y12, Y13, Y13
+	VMINPD       Y1, Y13, Y1
+	VPERM2F128   $0x21, Y0, Y12, Y13
+	VSHUFPD      $0x05, Y0, Y13, Y13
+	VMAXPD       Y12, Y13, Y13
+	VMINPD       Y0, Y13, Y0
+	BLSRL        DI, DI
+	JNZ          avx2_next20
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
+	VMOVUPD      Y2, 64(AX)
+	VMOVUPD      Y3, 96(AX)
+	VMOVUPD      Y4, 128(AX)
+	VMOVUPD      Y5, 160(AX)
+	VMOVUPD      Y6, 192(AX)
+	VMOVUPD      Y7, 224(AX)
+	VBROADCASTSS 252(AX), Y8
+
+avx2_done21:
+	ADDQ $0x00000020, BX
+	CMPQ BX, SI
+	JLE  avx2_loop18
+
+avx2_done19:
+	JMP avx2_finished1
+
+avx2_longer17:
+	LEAQ         (AX)(CX*8), CX
 	VBROADCASTSS -4(CX), Y0
-	VCMPPS       $0x0e, (DX)(SI*4), Y0, Y1
-	VMOVMSKPS    Y1, R8
-	VCMPPS       $0x0e, 32(DX)(SI*4), Y0, Y1
-	VMOVMSKPS    Y1, R9
-	SHLL         $0x08, R9
-	ORL          R9, R8
-	VCMPPS       $0x0e, 64(DX)(SI*4), Y0, Y1
-	VMOVMSKPS    Y1, R9
-	SHLL         $0x10, R9
-	ORL          R9, R8
-	VCMPPS       $0x0e, 96(DX)(SI*4), Y0, Y1
-	VMOVMSKPS    Y1, R9
-	SHLL         $0x18, R9
-	ORL          R9, R8
-	TESTL        R8, R8
-	JZ           avx2_done4
+	MOVQ         scores_base+24(FP), DX
+	MOVQ         ids_base+48(FP), BX
+	XORQ         SI, SI
+	MOVQ         scores_len+32(FP), DI
+	LEAQ         -32(DI), DI
+	CMPQ         SI, DI
+	JG           avx2_done23
 
-avx2_next3:
+avx2_loop22:
+	VCMPPS    $0x0e, (DX)(SI*4), Y0, Y1
+	VMOVMSKPS Y1, R8
+	VCMPPS    $0x0e, 32(DX)(SI*4), Y0, Y1
+	VMOVMSKPS Y1, R9
+	SHLL      $0x08, R9
+	ORL       R9, R8
+	VCMPPS    $0x0e, 64(DX)(SI*4), Y0, Y1
+	VMOVMSKPS Y1, R9
+	SHLL      $0x10, R9
+	ORL       R9, R8
+	VCMPPS    $0x0e, 96(DX)(SI*4), Y0, Y1
+	VMOVMSKPS Y1, R9
+	SHLL      $0x18, R9
+	ORL       R9, R8
+	TESTL     R8, R8
+	JZ        avx2_done25
+
+avx2_next24:
 	TZCNTL       R8, R9
 	ADDQ         SI, R9
 	VBROADCASTSS (DX)(R9*4), Y2
@@ -2064,26 +2612,28 @@ avx2_next3:
 	VMOVAPD      Y4, Y5
 	MOVQ         AX, R9
 
-avx2_insert5:
-	VMOVUPS    (R9), Y7
-	VPERM2F128 $0x21, Y7, Y5, Y6
-	VSHUFPD    $0x05, Y7, Y6, Y6
-	VMAXPD     Y4, Y6, Y6
-	VMINPD     Y7, Y6, Y6
-	VMOVUPD    Y6, (R9)
-	VMOVAPD    Y7, Y5
-	ADDQ       $0x20, R9
-	CMPQ       R9, CX
-	JB         avx2_insert5
-	BLSRL      R8, R8
-	JNZ        avx2_next3
+avx2_insert26:
+	VMOVUPS      (R9), Y6
+	VPERM2F128   $0x21, Y6, Y5, Y7
+	VSHUFPD      $0x05, Y6, Y7, Y7
+	VMAXPD       Y4, Y7, Y7
+	VMINPD       Y6, Y7, Y6
+	VMOVUPD      (R9), Y5
+	VMOVUPD      Y6, (R9)
+	ADDQ         $0x20, R9
+	CMPQ         R9, CX
+	JB           avx2_insert26
+	BLSRL        R8, R8
+	JNZ          avx2_next24
+	VBROADCASTSS -4(CX), Y0
 
-avx2_done4:
+avx2_done25:
 	ADDQ $0x00000020, SI
 	CMPQ SI, DI
-	JLE  avx2_loop1
+	JLE  avx2_loop22
 
-avx2_done2:
+avx2_done23:
+avx2_finished1:
 	VZEROUPPER
 	RET
 

@@ -13,6 +13,7 @@ const (
 	lanes      = 16
 	tileRows   = 6
 	panelWidth = 32
+	keyLanes   = 8
 	avx512     = 3
 )
 
