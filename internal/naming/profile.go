@@ -126,11 +126,13 @@ func reliability(sums, sizes, noise []float32, squares float64) float32 {
 	return float32(math.Sqrt(1 - chance/spread))
 }
 
+// emptyCells without the feature join each state, lest a tiny one set the highest level.
+const emptyCells = 2
+
 // toLevels divides a feature's sums by the states' sizes, and returns its resting and its highest
 // level. It rests in any state that did not measure it.
 func toLevels(sums, sizes, sorted []float32) (low, high float32) {
-	// A few cells without the feature join each state, lest a tiny one set the highest level.
-	const emptyCells, restingQuantile = 2, 0.05
+	const restingQuantile = 0.05
 	for state, size := range sizes {
 		if sums[state] /= size + emptyCells; size >= 1 {
 			sorted = append(sorted, sums[state])
@@ -148,25 +150,26 @@ func toLevels(sums, sizes, sorted []float32) (low, high float32) {
 	return low, high
 }
 
-// mark sets on to (level - low) / high: 1 where a feature peaks, if it rests at zero. A gene's resting
-// level counts half, which is what names a study of a single type. Faint features count for less.
+// mark sets on to (level - low) / high: 1 where a feature peaks, if it rests at zero. Faint features count for less.
+// A gene's resting level counts half, which is what names a study of a single type. Any other feature
+// is fully on from half its peak, as in a gate: cells that are positive for an antibody differ much in brightness.
 func (p *profile) mark(feature int, low, high, reliability float32, genes bool) {
 	const faintRise, faintRest = 0.075, 0.025
 	rise, rest := reliability/(high+faintRise*p.unit), 0.5/(high+faintRest*p.unit)
 	if !genes {
-		rest = 0
+		rise, rest = 2*rise, 0
 	}
 	on := p.on.Row(feature)
 	for state, level := range p.level.Row(feature) {
 		if level > 0 {
-			on[state] = rise*max(level-low, 0) + rest*min(level, low)
+			on[state] = min(rise*max(level-low, 0), reliability) + rest*min(level, low)
 		}
 	}
 }
 
 // ownShare returns the share of each state's levels that lies in features of its own: those far above
-// their level in the mixture of states in the same column of others.
-func (p *profile) ownShare(others *linalg.Dense) []float32 {
+// their level in the mixture of states in the same column of others, by more than one cell could bring.
+func (p *profile) ownShare(others *linalg.Dense, sizes []float32) []float32 {
 	const fold, faint, featuresPerPiece = 3, 0.1, 1024
 	states := p.level.Cols
 	parts := linalg.NewDense(parallel.Count(p.level.Rows, featuresPerPiece), 2*states)
@@ -177,7 +180,7 @@ func (p *profile) ownShare(others *linalg.Dense) []float32 {
 			levels := p.level.Row(feature)
 			linalg.Axpy(1, levels, part[states:])
 			for state, other := range theirs.Row(feature - lo) {
-				if excess := levels[state] - fold*other - faint*p.unit; excess > 0 {
+				if excess := levels[state] - fold*other - max(faint, 1/(sizes[state]+emptyCells))*p.unit; excess > 0 {
 					part[state] += excess
 				}
 			}

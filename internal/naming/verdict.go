@@ -37,7 +37,11 @@ func judge(scores *linalg.Dense, e evidence, main *profile, overlap *linalg.Dens
 	}
 	blur := v.blur(overlap)
 	z, fit := linalg.Product(blur, e.z()), relativeToBest(linalg.Product(blur, e.excess))
-	own := linalg.Product(blur, &linalg.Dense{Rows: z.Rows, Cols: 1, Data: main.ownShare(v.cores(fit, overlap))})
+	sizes := make([]float32, overlap.Rows)
+	for state := range sizes {
+		sizes[state] = linalg.Sum(overlap.Row(state))
+	}
+	own := linalg.Product(blur, &linalg.Dense{Rows: z.Rows, Cols: 1, Data: main.ownShare(v.cores(fit, overlap), sizes)})
 	present, needed := v.presentSets(z)
 	for state, set := range v.Best {
 		f := fit.Row(state)[set]
