@@ -1,6 +1,8 @@
 package scmosaic
 
 import (
+	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,6 +12,8 @@ import (
 	"github.com/scmosaic/scmosaic/internal/frame"
 	"github.com/scmosaic/scmosaic/internal/testenv"
 )
+
+var caseSeed = flag.Uint64("seed", 0, "seed of the benchmark's splits, and of the runs on them")
 
 // benchCase is one of the benchmark's cases of real data.
 type benchCase struct {
@@ -31,7 +35,7 @@ func idOf(obs *frame.Frame, cell int) cellID {
 func cutCases(t *testing.T, names ...string) string {
 	t.Helper()
 	dir := t.TempDir()
-	testenv.Python(t, append([]string{testenv.Shared(t, "bench/cases.py"), dir}, names...)...)
+	testenv.Python(t, append([]string{testenv.Shared(t, "bench/cases.py"), fmt.Sprint("--seed=", *caseSeed), dir}, names...)...)
 	return dir
 }
 
@@ -64,7 +68,7 @@ func (c *benchCase) input(t *testing.T, keep func(batch, label string) bool) Inp
 // integrate returns the folder of an integration of the cells that keep accepts.
 func (c *benchCase) integrate(t *testing.T, keep func(batch, label string) bool) string {
 	t.Helper()
-	o := IntegrateOptions{Input: c.input(t, keep), Out: filepath.Join(t.TempDir(), "out")}
+	o := IntegrateOptions{Input: c.input(t, keep), Out: filepath.Join(t.TempDir(), "out"), Seed: *caseSeed}
 	if _, err := os.Stat(filepath.Join(c.dir, "links.tsv")); err == nil {
 		o.Links = filepath.Join(c.dir, "links.tsv")
 	}

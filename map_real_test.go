@@ -16,7 +16,7 @@ import (
 func (c *benchCase) mapOnto(t *testing.T, reference string, keep func(batch, label string) bool) string {
 	t.Helper()
 	out := filepath.Join(t.TempDir(), "new")
-	succeed(t, Map(t.Context(), MapOptions{Reference: reference, Input: c.input(t, keep), Out: out}))
+	succeed(t, Map(t.Context(), MapOptions{Reference: reference, Input: c.input(t, keep), Out: out, Seed: *caseSeed}))
 	return out
 }
 
