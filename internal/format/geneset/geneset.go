@@ -3,13 +3,17 @@
 package geneset
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/scmosaic/scmosaic/internal/fault"
 	"github.com/scmosaic/scmosaic/internal/format/table"
+	"github.com/scmosaic/scmosaic/internal/names"
 )
 
 // MaxSets is the limit on the number of sets, above that of all of MSigDB.
@@ -83,11 +87,30 @@ func (f *File) Sets(isFeature func(name string) bool) ([]Set, error) {
 	case len(found) > MaxSets:
 		return nil, fault.Inputf("%s holds %d sets, past the limit of %d; is it the right file?", f.table.Path, len(found), MaxSets)
 	}
+	f.joinSpellings(found)
 	var sets []Set
 	for _, name := range slices.Sorted(maps.Keys(found)) {
 		sets = append(sets, Set{name, slices.Compact(slices.Sorted(slices.Values(found[name])))})
 	}
 	return sets, nil
+}
+
+// joinSpellings makes one set of those whose names differ only as typing makes them, under the spelling with most members.
+// Signs are kept, since CD4+ is not CD4-.
+func (f *File) joinSpellings(found members) {
+	usual, joined := map[string]string{}, []string(nil)
+	for _, name := range slices.SortedFunc(maps.Keys(found), func(a, b string) int { return cmp.Or(len(found[b])-len(found[a]), cmp.Compare(a, b)) }) {
+		key := strings.TrimRight(strings.ToLower(norm.NFKC.String(name)), ".")
+		if first, seen := usual[key]; seen {
+			found[first], joined = append(found[first], found[name]...), append(joined, fmt.Sprintf("%q as %q", name, first))
+			delete(found, name)
+		} else {
+			usual[key] = name
+		}
+	}
+	if joined != nil {
+		f.notef("read the set %s", names.List(joined, 4))
+	}
 }
 
 // add takes the members in some fields. A field may list several, as in CellMarker's "CD14, [CD3D, CD3E]".

@@ -48,9 +48,11 @@ func (f *File) readLabelled(header table.Row, filter Filter) error {
 	name, negative := "", 0
 	for _, row := range rows {
 		name = cmp.Or(row.At(set), name) // Merged cells name a set only in its first row.
-		size, _ := strconv.ParseFloat(strings.Replace(row.At(effect), ",", ".", 1), 64)
+		size, err := strconv.ParseFloat(strings.Replace(row.At(effect), ",", ".", 1), 64)
 		switch {
-		case isMissing(name) || !species.allows(row) || !tissues.allows(row):
+		case isMissing(name) || isMissing(row.At(member)) || !species.allows(row) || !tissues.allows(row):
+		case err != nil && !isMissing(row.At(effect)):
+			return f.table.Errorf(row, "%s is %q, which is not a plain number such as -1.5", header.At(effect), row.At(effect))
 		case size < 0:
 			negative++
 		default:
