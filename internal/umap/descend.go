@@ -2,7 +2,9 @@ package umap
 
 import (
 	"context"
+	"math/bits"
 	"math/rand/v2"
+	"unsafe"
 
 	"github.com/scmosaic/scmosaic/internal/linalg"
 	"github.com/scmosaic/scmosaic/internal/linalg/simd"
@@ -19,7 +21,7 @@ type schedule struct {
 }
 
 var (
-	embedding = schedule{epochs: 320, rate: 0.5, gathering: 48}
+	embedding = schedule{epochs: 192, rate: 0.4, gathering: 32}
 	placing   = schedule{epochs: 96, rate: 0.25}
 )
 
@@ -29,7 +31,7 @@ const (
 	rounds        = 2   // of pulls and pushes in an epoch
 	weakPush      = 0.1 // while gathering
 	maxStep       = 4   // times the learning rate, as in umap-learn
-	redrawEvery   = 32  // epochs
+	redrawEvery   = 96  // epochs
 	crowdSize     = 2048
 )
 
@@ -41,71 +43,95 @@ const (
 // so threads cannot affect the result. And all vertices take equally many
 // steps, not a number that follows their total weight, so they fill vector lanes.
 func descend(ctx context.Context, graph *linalg.CSR, layout, targets *linalg.Dense, plan schedule, random *rand.Rand) error {
-	blocks := make([]partners, parallel.Count(layout.Rows, blockSize))
+	blocks := make([]block, parallel.Count(layout.Rows, blockSize))
+	for i := range layout.Rows {
+		b := &blocks[i/blockSize]
+		b.x[i%blockSize], b.y[i%blockSize] = layout.Data[2*i], layout.Data[2*i+1]
+	}
 	next, e := make([]float32, len(layout.Data)), new(epoch)
+	gathered := make([]positions, parallel.Workers())
 	for number := range plan.epochs {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		e.begin(number, plan, targets, random)
-		parallel.Ranges(layout.Rows, blockSize, func(_, lo, hi int) {
-			block, draws := &blocks[lo/blockSize], rand.NewPCG(e.seed, uint64(lo))
+		parallel.Ranges(layout.Rows, blockSize, func(worker, lo, hi int) {
+			b, draws := &blocks[lo/blockSize], rand.NewPCG(e.seed, uint64(lo))
 			if number%redrawEvery == 0 {
-				block.draw(graph, lo, draws)
+				b.draw(graph, lo, draws)
 			}
-			e.move(next[2*lo:2*hi], layout.Data[2*lo:2*hi], block, draws)
+			e.move(b, &gathered[worker], draws)
+			for i, to := 0, asPoints(next)[lo:hi]; i < len(to); i++ {
+				to[i] = point{b.x[i], b.y[i]}
+			}
 		})
 		layout.Data, next = next, layout.Data
 	}
 	return nil
 }
 
+type point struct{ x, y float32 }
+
+// asPoints views the rows of a layout, so that one check of an index serves both coordinates.
+func asPoints(layout []float32) []point {
+	return unsafe.Slice((*point)(unsafe.Pointer(unsafe.SliceData(layout))), len(layout)/2)
+}
+
+// positions has a point in each vector lane.
+type positions struct{ x, y [blockSize]float32 }
+
+// block is the vertices that move together.
+type block struct {
+	positions
+	partners
+}
+
 // epoch is what all blocks share during one pass.
 type epoch struct {
-	number     int
-	seed       uint64
-	pull, push simd.Force
-	targets    []float32
 	// The crowd holds random targets. Any run of them serves a block as negative samples.
 	crowdX, crowdY [crowdSize + blockSize]float32
+	number         int
+	seed           uint64
+	pull, push     simd.Force
+	targets        []point
 }
 
 // begin sets the forces, which are the gradients of log q and log(1 - q) for the similarity q.
 func (e *epoch) begin(number int, plan schedule, targets *linalg.Dense, random *rand.Rand) {
-	e.number, e.seed, e.targets = number, random.Uint64(), targets.Data
+	e.number, e.seed, e.targets = number, random.Uint64(), asPoints(targets.Data)
 	rate := plan.rate * (1 - float32(number)/float32(plan.epochs))
 	e.pull = simd.Force{Gain: -2 * rate, Base: 1, Limit: maxStep * rate}
 	e.push = simd.Force{Gain: 2 * rate, Base: 0.001, Slope: 1, Limit: maxStep * rate}
 	if number < plan.gathering {
 		e.push.Gain *= weakPush
 	}
+	// No other thread works meanwhile, so the draws are a bare congruential series (Knuth's MMIX).
+	state := random.Uint64()
 	for i := range e.crowdX {
-		target := targets.Row(random.IntN(targets.Rows))
-		e.crowdX[i], e.crowdY[i] = target[0], target[1]
+		state = state*6364136223846793005 + 1442695040888963407
+		chosen, _ := bits.Mul64(state, uint64(targets.Rows))
+		e.crowdX[i], e.crowdY[i] = e.targets[chosen].x, e.targets[chosen].y
 	}
 }
 
-// move takes a block of vertices through the epoch.
-func (e *epoch) move(to, from []float32, block *partners, random *rand.PCG) {
-	var x, y, px, py [blockSize]float32
-	for i := range len(from) / 2 {
-		x[i], y[i] = from[2*i], from[2*i+1]
-	}
-	targets := e.targets
+// move takes a block through the epoch.
+func (e *epoch) move(b *block, gathered *positions, random *rand.PCG) {
 	for round := range rounds {
 		for range pushes {
-			start := random.Uint64() % crowdSize
-			simd.Nudge(x[:], y[:], e.crowdX[start:], e.crowdY[start:], &e.push)
+			start := random.Uint64() % crowdSize &^ (simd.Lanes - 1)
+			simd.Nudge(b.x[:], b.y[:], e.crowdX[start:], e.crowdY[start:], &e.push)
 		}
 		for pull := range pulls {
-			for i, partner := range block.at((e.number*rounds+round)*pulls + pull) {
-				target := targets[2*int(partner):][:2]
-				px[i], py[i] = target[0], target[1]
-			}
-			simd.Nudge(x[:], y[:], px[:], py[:], &e.pull)
+			gathered.fill(e.targets, b.at((e.number*rounds+round)*pulls+pull))
+			simd.Nudge(b.x[:], b.y[:], gathered.x[:], gathered.y[:], &e.pull)
 		}
 	}
-	for i := range len(to) / 2 {
-		to[2*i], to[2*i+1] = x[i], y[i]
+}
+
+func (p *positions) fill(points []point, chosen *[blockSize]int32) {
+	for i := 0; i <= blockSize-4; i += 4 {
+		a, b, c, d := points[chosen[i]], points[chosen[i+1]], points[chosen[i+2]], points[chosen[i+3]]
+		p.x[i], p.x[i+1], p.x[i+2], p.x[i+3] = a.x, b.x, c.x, d.x
+		p.y[i], p.y[i+1], p.y[i+2], p.y[i+3] = a.y, b.y, c.y, d.y
 	}
 }
