@@ -12,7 +12,9 @@ const (
 	leastGarbage   = 64 << 20
 	mostGarbage    = 160 << 20
 	leastGCPercent = 8
-	smallestHeap   = 4 << 20 // the runtime's own floor, which it scales by the percentage too
+	// A steady goal keeps the runtime from handing back pages that it soon needs again.
+	leastGoal    = 128 << 20
+	smallestHeap = 4 << 20 // the runtime's own floor, which it scales by the percentage too
 )
 
 // boundGarbage sets the collector's goal from the live data, now and after every collection.
@@ -20,6 +22,7 @@ func boundGarbage(struct{}) {
 	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(samples)
 	live := max(samples[0].Value.Uint64(), smallestHeap)
-	debug.SetGCPercent(max(int(100*min(max(live, leastGarbage), mostGarbage)/live), leastGCPercent))
+	goal := max(live+min(max(live, leastGarbage), mostGarbage), leastGoal)
+	debug.SetGCPercent(max(int(100*(goal-live)/live), leastGCPercent))
 	runtime.AddCleanup(new(*byte), boundGarbage, struct{}{})
 }
