@@ -1,7 +1,9 @@
 package frame
 
 import (
+	"maps"
 	"math"
+	"slices"
 	"strconv"
 )
 
@@ -31,6 +33,12 @@ func Strings(name string, kind Kind, values []string) Column {
 	c := Column{Name: name, Kind: kind, Codes: make([]int32, len(values))}
 	codes := map[string]int32{}
 	for i, value := range values {
+		// Values that begin without a repeat are most likely names, and growing the map would take most of the time.
+		if i == 256 && len(codes) == i {
+			names := make(map[string]int32, len(values))
+			maps.Copy(names, codes)
+			codes, c.Levels = names, slices.Grow(c.Levels, len(values)-i)
+		}
 		code, seen := codes[value]
 		if !seen {
 			code = int32(len(c.Levels))

@@ -41,13 +41,16 @@ type Shortlists struct {
 	queries  *Dense
 	k, width int
 	keys     []simd.Key
-	tile     [simd.TileRows * blockWidth]float32
+	tile     []float32 // apart, so that it is aligned for the vectors
 }
 
 // Reset starts an empty list of k places for each query, keeping the memory.
 func (s *Shortlists) Reset(queries *Dense, k int) {
 	s.queries, s.k, s.width = queries, k, roundUp(k, simd.KeyLanes)
 	s.keys = slices.Grow(s.keys[:0], queries.Rows*s.width)[:queries.Rows*s.width]
+	if s.tile == nil {
+		s.tile = make([]float32, simd.TileRows*blockWidth)
+	}
 	// Unbeatable keys fill the spare places, so that the last key is the k-th best.
 	spare, empty := simd.Key(math.Inf(-1)), simd.NewKey(float32(math.Inf(1)), 0)
 	for i := range s.width {

@@ -2,6 +2,7 @@ package linalg
 
 import (
 	"context"
+	"sync"
 
 	"github.com/scmosaic/scmosaic/internal/parallel"
 )
@@ -40,6 +41,9 @@ func BlockRows(src RowSource) int {
 	return min(max(blockEntries*rows/(src.NonZeros()+1), 16), 4096)
 }
 
+// SpareBlocks holds a *CSR for whoever reads rows and soon drops them, so that each pass reuses the memory of the last.
+var SpareBlocks = sync.Pool{New: func() any { return new(CSR) }}
+
 // BlockFunc handles the block of a matrix that starts at row first. It may
 // change the block, but not keep it. The worker number indexes scratch space.
 type BlockFunc func(worker, first int, block *CSR) error
@@ -50,15 +54,19 @@ type BlockFunc func(worker, first int, block *CSR) error
 func Stream(ctx context.Context, src RowSource, visit, inOrder BlockFunc) error {
 	rows, _ := src.Dims()
 	size := BlockRows(src)
-	blocks := make([]CSR, parallel.Workers())
+	blocks := make([]*CSR, parallel.Workers())
+	for worker := range blocks {
+		blocks[worker] = SpareBlocks.Get().(*CSR)
+		defer SpareBlocks.Put(blocks[worker])
+	}
 	var consume func(worker, i int) error
 	if inOrder != nil {
-		consume = func(worker, i int) error { return inOrder(worker, i*size, &blocks[worker]) }
+		consume = func(worker, i int) error { return inOrder(worker, i*size, blocks[worker]) }
 	}
 	return parallel.Ordered(ctx, parallel.Count(rows, size), func(worker, i int) error {
-		if err := src.ReadRows(&blocks[worker], i*size, min((i+1)*size, rows)); err != nil || visit == nil {
+		if err := src.ReadRows(blocks[worker], i*size, min((i+1)*size, rows)); err != nil || visit == nil {
 			return err
 		}
-		return visit(worker, i*size, &blocks[worker])
+		return visit(worker, i*size, blocks[worker])
 	}, consume)
 }

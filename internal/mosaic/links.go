@@ -73,7 +73,11 @@ func (p *Plan) linkByTable() error {
 
 // findLinked returns the feature that each name in the table of links stands for, or -1.
 func (p *Plan) findLinked(m *Modality, listed []string) ([]int32, error) {
-	var places []int32
+	// A table that was made from the data spells every name as they do, and peaks are slow to match.
+	places := frame.Strings("", frame.Text, slices.Concat(m.Features, listed)).Codes
+	if last := int32(len(m.Features) - 1); m.Name == ATAC && last >= 0 && places[last] == last && slices.Max(places) == last {
+		return places[last+1:], nil
+	}
 	var matched []string
 	if peaks, ok := genome.ParsePeaks(listed); ok && m.Name == ATAC {
 		places, matched = (&union{Modality: m}).matchPeaks(listed, peaks)

@@ -80,21 +80,33 @@ func (s someRows) NonZeros() (total int) {
 	return total
 }
 
+// entriesPerRead is the number of entries that take as long to read as it takes to begin a read.
+const entriesPerRead = 2048
+
 func (s someRows) ReadRows(dst *linalg.CSR, lo, hi int) error {
-	_, cols := s.source.Dims()
+	height, cols := s.source.Dims()
+	entries := 0
+	for _, n := range s.detected[lo:hi] {
+		entries += int(n)
+	}
 	dst.Reset(cols)
-	var run linalg.CSR
-	for rows := s.rows[lo:hi]; len(rows) > 0; rows = rows[run.Rows:] {
+	dst.Index, dst.Value = slices.Grow(dst.Index, entries), slices.Grow(dst.Value, entries)
+	run := linalg.SpareBlocks.Get().(*linalg.CSR)
+	defer linalg.SpareBlocks.Put(run)
+	// Short gaps are read through.
+	maxStep := 1 + int32(min(entriesPerRead*height/(s.source.NonZeros()+1), 16))
+	for rows := s.rows[lo:hi]; len(rows) > 0; {
 		length := 1
-		for length < len(rows) && rows[length] == rows[length-1]+1 {
+		for length < len(rows) && rows[length] > rows[length-1] && rows[length]-rows[length-1] <= maxStep {
 			length++
 		}
-		if err := s.source.ReadRows(&run, int(rows[0]), int(rows[0])+length); err != nil {
+		if err := s.source.ReadRows(run, int(rows[0]), int(rows[length-1])+1); err != nil {
 			return err
 		}
-		for i := range run.Rows {
-			dst.AppendRow(run.Row(i))
+		for _, row := range rows[:length] {
+			dst.AppendRow(run.Row(int(row - rows[0])))
 		}
+		rows = rows[length:]
 	}
 	return nil
 }

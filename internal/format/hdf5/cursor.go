@@ -2,6 +2,7 @@ package hdf5
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 )
 
@@ -55,6 +56,10 @@ func (c *cursor) skip(count int) { c.bytes(count) }
 func (c *cursor) part(count int) *cursor { return &cursor{file: c.file, data: c.bytes(count)} }
 
 func (c *cursor) bits(width int) (value uint64) {
+	if rest := c.data[c.at:]; len(rest) >= 8 && uint(width) <= 8 {
+		c.at += width
+		return binary.LittleEndian.Uint64(rest) & (1<<(8*uint(width)) - 1)
+	}
 	for i, b := range c.bytes(width) {
 		value |= uint64(b) << (8 * i)
 	}
