@@ -119,7 +119,7 @@ func script(format string, args ...any) string {
 	return fmt.Sprintf(format, args...)
 }
 
-func evaluate[T any](b *tab, format string, args ...any) T {
+func (b *tab) evaluate[T any](format string, args ...any) T {
 	b.Helper()
 	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](script(format, args...)))
 	b.check(err)
@@ -130,7 +130,7 @@ func (b *tab) until(what string, holds func() bool) {
 	b.Helper()
 	for deadline := time.Now().Add(patience); !holds(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			b.Fatalf("waited in vain for %s; the page says:\n%.1000q", what, evaluate[string](b, "document.body.innerText"))
+			b.Fatalf("waited in vain for %s; the page says:\n%.1000q", what, b.evaluate[string]("document.body.innerText"))
 		}
 	}
 }
@@ -139,7 +139,7 @@ func (b *tab) until(what string, holds func() bool) {
 func (b *tab) see(selector, text string) {
 	b.Helper()
 	b.until(fmt.Sprintf("%q in %s", text, selector), func() bool {
-		return evaluate[bool](b, "[...document.querySelectorAll(%s)].some(e => e.textContent.includes(%s))", selector, text)
+		return b.evaluate[bool]("[...document.querySelectorAll(%s)].some(e => e.textContent.includes(%s))", selector, text)
 	})
 }
 
@@ -147,7 +147,7 @@ func (b *tab) see(selector, text string) {
 func (b *tab) seeMap(variable string) {
 	b.Helper()
 	b.until("the map of "+variable, func() bool {
-		return evaluate[bool](b, "document.querySelector('.live[aria-busy=false]')?.ariaLabel === %s", "Map of cells coloured by "+variable)
+		return b.evaluate[bool]("document.querySelector('.live[aria-busy=false]')?.ariaLabel === %s", "Map of cells coloured by "+variable)
 	})
 }
 
@@ -158,7 +158,7 @@ func (b *tab) click(selector string) {
 
 func (b *tab) choose(label, option string) {
 	b.Helper()
-	evaluate[bool](b, `{
+	b.evaluate[bool](`{
 		const select = [...document.querySelectorAll("select")].find(e => e.ariaLabel === %s);
 		select.value = %s;
 		select.dispatchEvent(new Event("change"));
@@ -191,7 +191,7 @@ func (b *tab) drag(modifier chromedp.Modifier, path ...point) {
 // painted returns where on screen the WebGL map has pixels of exactly a colour, such as "#0072b2".
 func (b *tab) painted(color string) []point {
 	b.Helper()
-	return evaluate[[]point](b, `{
+	return b.evaluate[[]point](`{
 		const canvas = document.querySelector(".live canvas"), box = canvas.getBoundingClientRect();
 		const pixels = new DataView(canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.buffer);
 		const wanted = parseInt(%s.slice(1) + "ff", 16), found = [];

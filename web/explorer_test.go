@@ -45,7 +45,7 @@ func TestExplorer(t *testing.T) {
 	study, dir := integrate(t)
 	b := open(t, serve(t, dir))
 	b.seeMap("leiden")
-	if address := evaluate[string](b, "location.href + document.cookie"); strings.Contains(address, "token") {
+	if address := b.evaluate[string]("location.href + document.cookie"); strings.Contains(address, "token") {
 		t.Errorf("the secret is still in %s", address)
 	}
 	r, err := result.Open(t.Context(), dir)
@@ -59,7 +59,7 @@ func TestExplorer(t *testing.T) {
 		b.see("#cell h4", modality+" signature")
 	}
 	b.see("#cell h4", "not measured in this cell")
-	if cluster := evaluate[string](b, "[...document.querySelectorAll('dt')].find(e => e.textContent === 'leiden').nextSibling.textContent"); cluster != "0" {
+	if cluster := b.evaluate[string]("[...document.querySelectorAll('dt')].find(e => e.textContent === 'leiden').nextSibling.textContent"); cluster != "0" {
 		t.Errorf("the cell is of cluster %s", cluster)
 	}
 
@@ -79,7 +79,7 @@ func TestExplorer(t *testing.T) {
 	checkSVG(t, b.download("#map [data-format=svg]", "svg"))
 
 	t.Log("see it imputed")
-	evaluate[bool](b, "[...document.querySelectorAll('#map button')].find(e => e.textContent === 'Imputed').click() ?? true")
+	b.evaluate[bool]("[...document.querySelectorAll('#map button')].find(e => e.textContent === 'Imputed').click() ?? true")
 	b.seeMap(gene + " (rna, imputed)")
 	b.see("#map figcaption", "Predicted, not measured")
 

@@ -5,12 +5,16 @@ import (
 	"encoding/xml"
 	"fmt"
 	"image/png"
+	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+
+	"github.com/scmosaic/scmosaic"
 )
 
 func reportURL(dir string) string { return "file://" + filepath.Join(dir, "report.html") }
@@ -46,7 +50,7 @@ func TestReport(t *testing.T) {
 	t.Log("colour by a marker, from the keyboard")
 	b.do(chromedp.KeyEvent("/" + kb.Backspace + "<!--" + kb.Enter)) // chromedp types the slash even though the page takes it.
 	b.until("the map of a marker", func() bool {
-		return evaluate[bool](b, "!!document.querySelector('.live[aria-busy=false]')?.ariaLabel.includes(%s)", oddGene)
+		return b.evaluate[bool]("!!document.querySelector('.live[aria-busy=false]')?.ariaLabel.includes(%s)", oddGene)
 	})
 	b.see("#map aside", "not measured")
 	unmeasured := b.painted(grey)
@@ -57,15 +61,35 @@ func TestReport(t *testing.T) {
 	b.until("the map to move", func() bool { return !slices.Equal(b.painted(grey), unmeasured) })
 
 	t.Log("export every figure")
-	for i := range evaluate[int](b, "[...document.querySelectorAll('[data-format=svg]')].map((e, i) => e.id = 'save' + i).length") {
+	for i := range b.evaluate[int]("[...document.querySelectorAll('[data-format=svg]')].map((e, i) => e.id = 'save' + i).length") {
 		checkSVG(t, b.download(fmt.Sprint("#save", i), "svg"))
 	}
 	b.choose("Split by", "batch")
 	b.see(".panels", "300 cells")
 	checkPNG(t, b.download("#map [data-format=png]", "png"))
 
-	if n := evaluate[int](b, "document.querySelectorAll('img, main script').length"); n > 0 {
+	if n := b.evaluate[int]("document.querySelectorAll('img, main script').length"); n > 0 {
 		t.Errorf("%d names became elements", n)
+	}
+}
+
+func TestReportOfAnAnnotation(t *testing.T) {
+	_, dir := integrate(t)
+	sets := filepath.Join(t.TempDir(), "sets.gmt")
+	if err := os.WriteFile(sets, []byte(oddName+"\t\tMS4A1\tCD79A\tCD79B\tCD19\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if err := scmosaic.Annotate(t.Context(), scmosaic.AnnotateOptions{Path: dir, Sets: sets, Out: dir}); err != nil {
+		t.Fatal(err)
+	}
+	b := open(t, reportURL(dir))
+	b.seeMap("label")
+	b.see(".legend", oddName)
+	b.see("#confidence svg", "label_margin")
+	b.see("#markers title", " in "+oddName+" · ")
+	b.see("#markers figcaption", "the gene that it is linked to")
+	if labels := b.evaluate[string]("document.querySelector('.live svg').textContent"); !strings.Contains(labels, oddName[:10]) || strings.Contains(labels, "unassigned") {
+		t.Errorf("the map is labelled %q, want the named cells only", labels)
 	}
 }
 

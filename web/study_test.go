@@ -36,7 +36,7 @@ func integrate(t *testing.T) (*simulate.Study, string) {
 		replace(t, list, "\tS100A9\t", "\t"+oddGene+"\t")
 	}
 	replace(t, sheet, "\nbatch2,", "\n\""+strings.ReplaceAll(oddBatch, `"`, `""`)+"\",")
-	if err := scmosaic.Integrate(t.Context(), scmosaic.IntegrateOptions{Input: scmosaic.Input{Path: sheet}, Out: dir}); err != nil {
+	if err := scmosaic.Integrate(t.Context(), scmosaic.IntegrateOptions{Path: sheet, Genes: filepath.Join(inputs, simulate.GenesFile), Out: dir}); err != nil {
 		t.Fatal(err)
 	}
 	return study, dir

@@ -29,6 +29,7 @@ type modalityContrast struct {
 
 type featureContrast struct {
 	Name    string        `json:"name"`
+	Gene    string        `json:"gene,omitempty"`
 	Score   report.Number `json:"score"`
 	Inside  report.Number `json:"inside"`
 	Outside report.Number `json:"outside"`
@@ -57,7 +58,10 @@ func (e *Explorer) contrast(ctx context.Context, request struct{ Cells []int }) 
 	}
 	for _, found := range table.Top(markersOfContrast) {
 		if list := &answer.Modalities[m.ModalityIndex(found.Modality)].Features; found.Group == "inside" && found.Score > 0 {
-			*list = append(*list, featureContrast{found.Feature, report.Number(found.Score), report.Number(found.ShareIn), report.Number(found.ShareOut)})
+			*list = append(*list, featureContrast{
+				Name: found.Feature, Gene: e.geneOf(found.Modality, found.Feature),
+				Score: report.Number(found.Score), Inside: report.Number(found.ShareIn), Outside: report.Number(found.ShareOut),
+			})
 		}
 	}
 	return answer, nil

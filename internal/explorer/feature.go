@@ -24,7 +24,7 @@ type searchable struct {
 func newFinder(m *mosaic.Mosaic) (f finder) {
 	for _, modality := range m.Modalities {
 		for i, name := range modality.Features {
-			entry := searchable{FeatureName: report.FeatureName{Modality: modality.Name, Name: name}, name: strings.ToLower(name)}
+			entry := searchable{Modality: modality.Name, Name: name, name: strings.ToLower(name)}
 			if modality.IDs != nil {
 				entry.id = strings.ToLower(modality.IDs[i])
 			}
@@ -35,13 +35,15 @@ func newFinder(m *mosaic.Mosaic) (f finder) {
 }
 
 // find returns the features whose name holds the query or whose id starts with it:
-// first those that start with it, and of those the shortest, so an exact match leads.
+// first the name as it was typed, then those that start with it, and of those the shortest.
 func (f finder) find(query string) []report.FeatureName {
 	type match struct{ inside, length, feature int }
 	var matches []match
 	lower := strings.ToLower(query)
 	for i, entry := range f {
-		if at := strings.Index(entry.name, lower); at >= 0 {
+		if entry.Name == query {
+			matches = append(matches, match{-1, 0, i})
+		} else if at := strings.Index(entry.name, lower); at >= 0 {
 			matches = append(matches, match{min(at, 1), len(entry.name), i})
 		} else if strings.HasPrefix(entry.id, lower) {
 			matches = append(matches, match{2, len(entry.id), i})
@@ -76,6 +78,15 @@ func (e *Explorer) locate(name report.FeatureName) (modality, feature int, err e
 		}
 	}
 	return 0, 0, fault.Inputf("there is no %s feature %q", name.Modality, name.Name)
+}
+
+// geneOf is [report.GeneOfPeak] for a feature's name.
+func (e *Explorer) geneOf(modality, name string) string {
+	index, feature, err := e.locate(report.FeatureName{Modality: modality, Name: name})
+	if err != nil {
+		return ""
+	}
+	return report.GeneOfPeak(e.result.Mosaic, index, feature)
 }
 
 type featureRequest struct {

@@ -42,6 +42,7 @@ type cellSignature struct {
 
 type nearFeature struct {
 	Name     string        `json:"name"`
+	Gene     string        `json:"gene,omitempty"`
 	Distance report.Number `json:"distance"`
 }
 
@@ -68,7 +69,8 @@ func (e *Explorer) cell(_ context.Context, request struct{ Cell int }) (*cell, e
 		s := cellSignature{Modality: features.Name, Measured: e.measures(row, modality)}
 		nearest, distances := features.Signatures(space.Cells.Slice(row, row+1), min(features.Length(), shownOfSignature)).Row(0)
 		for i, feature := range nearest {
-			s.Features = append(s.Features, nearFeature{features.Features[feature], report.Number(distances[i])})
+			name := features.Features[feature]
+			s.Features = append(s.Features, nearFeature{name, e.geneOf(features.Name, name), report.Number(distances[i])})
 		}
 		c.Signatures = append(c.Signatures, s)
 	}

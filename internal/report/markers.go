@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/scmosaic/scmosaic/internal/format"
 	"github.com/scmosaic/scmosaic/internal/frame"
@@ -20,6 +21,8 @@ const (
 	// A report can colour its map by up to topMarkers of each group. Beyond
 	// those of the dot plots, it takes them while they hold under spareValues.
 	topMarkers, spareValues = 10, 1_500_000
+	// In a smaller group than this, any feature that one cell happens to have would pass for a marker.
+	fewestMarked = 5
 )
 
 // candidate is a feature that a page shows. Rank is its place among its group's markers.
@@ -46,7 +49,7 @@ func (s Subject) addMarkers(ctx context.Context, p *Page, sample []int32, embed 
 	}
 	ranks := map[FeatureName]int{}
 	for modality, about := range m.Modalities {
-		chosen := chooseMarkers(table, modality, len(groups.Levels), spare)
+		chosen := chooseMarkers(table, modality, countLevels(groups), spare)
 		if len(chosen) == 0 {
 			continue
 		}
@@ -62,6 +65,7 @@ func (s Subject) addMarkers(ctx context.Context, p *Page, sample []int32, embed 
 			}
 			if chosen[i].dotted {
 				dots[i] = describeMarker(chosen[i], about.Features, values, groups, table.Scores(modality))
+				dots[i].Gene = GeneOfPeak(m, modality, chosen[i].feature)
 			}
 			if embed {
 				features[i] = NewFeature(m, modality, chosen[i].feature, values)
@@ -79,7 +83,8 @@ func (s Subject) addMarkers(ctx context.Context, p *Page, sample []int32, embed 
 }
 
 // chooseMarkers deals out a modality's features: in each round, every group takes its best that is left.
-func chooseMarkers(table *marker.Table, modality, groups, spare int) []candidate {
+func chooseMarkers(table *marker.Table, modality int, sizes []int, spare int) []candidate {
+	groups := len(sizes)
 	rounds := min(max(dotsAcross/groups, 1), maxDotsOfGroup)
 	best := make([][]int, groups)
 	parallel.For(groups, func(group int) { best[group] = table.Best(modality, group, 2*topMarkers) })
@@ -88,7 +93,7 @@ func chooseMarkers(table *marker.Table, modality, groups, spare int) []candidate
 	for rank := range topMarkers {
 		for group := range groups {
 			i := slices.IndexFunc(best[group], func(feature int) bool { return !taken[feature] })
-			if i < 0 || table.Scores(modality).Row(group)[best[group][i]] <= 0 {
+			if i < 0 || sizes[group] < fewestMarked || table.Scores(modality).Row(group)[best[group][i]] <= 0 {
 				continue
 			}
 			dotted := rank < rounds && len(chosen) < maxDots
@@ -146,7 +151,7 @@ func gather(ctx context.Context, m *mosaic.Mosaic, modality int, chosen []candid
 
 func describeMarker(c candidate, names []string, values []float32, groups *frame.Column, scores *linalg.Dense) Marker {
 	count := len(groups.Levels)
-	dot := Marker{names[c.feature], c.group, make([]Number, count), make([]Number, count), make([]Number, count)}
+	dot := Marker{Name: names[c.feature], Group: c.group, Mean: make([]Number, count), Share: make([]Number, count), Score: make([]Number, count)}
 	measured := make([]Number, count)
 	for cell, group := range groups.Codes {
 		if value := float64(values[cell]); group >= 0 && !math.IsNaN(value) {
@@ -162,6 +167,21 @@ func describeMarker(c candidate, names []string, values []float32, groups *frame
 		dot.Score[group] = Number(scores.Row(group)[c.feature])
 	}
 	return dot
+}
+
+// GeneOfPeak returns the genes that a peak is linked to, which tell a reader more than its position.
+// It is empty for a feature of any other modality.
+func GeneOfPeak(m *mosaic.Mosaic, modality, feature int) string {
+	var names []string
+	for _, links := range m.Links {
+		if to := m.Modalities[links.To]; links.From == modality && m.Modalities[modality].Name == mosaic.ATAC && to.Name == mosaic.RNA {
+			genes, _ := links.Pairs.Row(feature)
+			for _, gene := range genes {
+				names = append(names, to.Features[gene])
+			}
+		}
+	}
+	return strings.Join(names, ", ")
 }
 
 // Blank returns a value for each cell: zero where the feature was measured, and NaN elsewhere.

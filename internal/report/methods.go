@@ -52,7 +52,7 @@ func (p *paragraph) cite(paper string) string {
 func (s Subject) methods() (text string, references []string) {
 	var p paragraph
 	p.say("We analysed %s in %s (%s) with scmosaic %s.", counted(s.Mosaic.Len(), "cell", "cells"),
-		counted(len(s.Mosaic.Batches), "batch", "batches"), strings.Join(grid(s.Mosaic).Modalities, ", "), s.Run.Version)
+		counted(len(s.Mosaic.Batches), "batch", "batches"), strings.Join(s.measuredModalities(), ", "), s.Run.Version)
 	if s.Kind == Integration && s.Obs.Column(quality.DoubletColumn) != nil {
 		fate := "were kept, but took no part in fitting"
 		if s.Run.Options["drop_flagged"] == true {
@@ -67,13 +67,23 @@ func (s Subject) methods() (text string, references []string) {
 		p.say("They were placed in a finished integration, which did not move, through its fitted scMoMaT model %s, "+
 			"and took their clusters, labels and UMAP %s coordinates from their nearest reference cells.", p.cite(scMoMaTPaper), p.cite(umapPaper))
 	case Annotation:
-		p.say("Cells are drawn by UMAP %s.", p.cite(umapPaper))
+		p.say("Cells were laid out by UMAP %s.", p.cite(umapPaper))
 	}
 	if s.Label != "" && s.Kind != Mapping {
 		s.describeAnnotation(&p)
 	}
 	p.say("Markers were scored by a least-squares fit of group and batch effects to each feature's normalised values, in the cells that measured it %s.", p.cite(scMoMaTPaper))
 	return strings.Join(p.sentences, " "), p.references
+}
+
+// measuredModalities leaves out those that mapped cells have only through their reference.
+func (s Subject) measuredModalities() (names []string) {
+	for i, modality := range s.Mosaic.Modalities {
+		if len(s.Mosaic.OfModality(i)) > 0 {
+			names = append(names, modality.Name)
+		}
+	}
+	return names
 }
 
 func (s Subject) describeIntegration(p *paragraph) {

@@ -84,10 +84,11 @@ type Markers struct {
 	Features []Marker `json:"features"`
 }
 
-// Marker is a feature that marks Group. For each group it has the mean
-// normalised value, the share of cells above zero, and the score.
+// Marker is a feature that marks Group. For each group it has the mean normalised
+// value, the share of cells above zero, and the score. Gene is as from [GeneOfPeak].
 type Marker struct {
 	Name  string   `json:"name"`
+	Gene  string   `json:"gene,omitempty"`
 	Group int      `json:"group"`
 	Mean  []Number `json:"mean"`
 	Share []Number `json:"share"`

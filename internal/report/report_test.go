@@ -100,6 +100,36 @@ func TestPageAgreesWithTheCounts(t *testing.T) {
 	}
 }
 
+func TestPeaksNameTheirGenes(t *testing.T) {
+	pairs := &linalg.CSR{}
+	pairs.Reset(3)
+	pairs.Add(0, 1)
+	pairs.Add(2, 1)
+	pairs.EndRow()
+	pairs.EndRow()
+	m := &mosaic.Mosaic{
+		Modalities: []mosaic.Modality{{Name: mosaic.RNA, Features: []string{"A", "B", "C"}}, {Name: mosaic.ATAC}, {Name: mosaic.Protein}},
+		Links:      []mosaic.Links{{From: 2, Pairs: pairs}, {From: 1, Pairs: pairs}},
+	}
+	got := []string{GeneOfPeak(m, 1, 0), GeneOfPeak(m, 1, 1), GeneOfPeak(m, 0, 0), GeneOfPeak(m, 2, 0)}
+	if want := []string{"A, C", "", "", ""}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestOneCellHasNoMarkers(t *testing.T) {
+	study := simulate.New(simulate.Layout(300, "rna"))
+	groups := frame.Column{Levels: []string{"many", "one"}, Codes: make([]int32, study.Mosaic.Len())}
+	groups.Codes[0] = 1
+	page, err := subjectOf(study.Mosaic, groups).describe(t.Context(), true)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if dots := page.Markers[0].Features; len(dots) == 0 || slices.ContainsFunc(dots, func(dot Marker) bool { return dot.Group == 1 }) {
+		t.Errorf("got %+v, want markers of the large group only", dots)
+	}
+}
+
 func TestReportDoesNotDependOnThreads(t *testing.T) {
 	study := simulate.New(simulate.Layout(1500, "rna+adt"))
 	s := subjectOf(study.Mosaic, study.Types)

@@ -38,7 +38,9 @@ export function App({ first, cloud }: { first: Study; cloud: Cloud }) {
             measures={page.confidence}
             by={page.label}
           >
-            Higher is surer. Check the markers of a label whose cells score low, or barely beat the runner-up.
+            {page.kind === "map"
+              ? "Confidence is higher where a cell's neighbours in the reference agree. A cell with a novelty above 1 is unlike any of them, and gets no label."
+              : "Higher is surer. Check the markers of a label whose cells score low, or barely beat the runner-up."}
           </Distributions>
         )}
         {page.crosstabs && <Composition page={page} crosstabs={page.crosstabs} />}
@@ -104,11 +106,11 @@ function Header({ study: { page, server } }: { study: Study }) {
 }
 
 function summarize(page: Page): string {
-  const { batches, modalities } = page.grid;
+  const { batches, modalities, tiles } = page.grid;
   return [
     `scmosaic ${page.kind}`,
     counted(page.cells, "cell"),
     counted(batches.length, "batch", "batches"),
-    modalities.join(" + "),
+    modalities.filter((_, i) => tiles.some(({ modality }) => modality === i)).join(" + "),
   ].join(" · ");
 }

@@ -56,6 +56,24 @@ function shuffle(length: number): Uint32Array {
   return order;
 }
 
+/** The side of the square at the bottom left of a map that its axes take, in pixels. */
+const CORNER = 76;
+
+/** The view that shows a whole cloud, and leaves the corner free for the axes. */
+export function fitBesideAxes(cloud: Cloud, width: number, height: number): View {
+  const whole = fit(cloud, width, height);
+  const cornered = (x: number, cell: number) =>
+    screenX(whole, x) < CORNER && screenY(whole, cloud.y[cell]) > height - CORNER;
+  if (!cloud.x.some(cornered)) return whole;
+  const [beside, above] = [
+    fit(cloud, width - CORNER, height).zoom,
+    fit(cloud, width, height - CORNER).zoom * (1 - CORNER / height),
+  ];
+  return beside > above
+    ? { ...whole, zoom: beside, shift: [CORNER / height, 0] }
+    : { ...whole, zoom: above, shift: [0, CORNER / height] };
+}
+
 /** The view that shows a whole cloud. */
 export function fit({ reach }: Cloud, width: number, height: number): View {
   return { width, height, zoom: 0.92 * Math.min(width / height / reach[0], 1 / reach[1]), shift: [0, 0] };

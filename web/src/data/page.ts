@@ -46,6 +46,7 @@ export interface Crosstab {
 
 export interface Marker {
   name: string;
+  gene?: string;
   group: number;
   mean: (number | null)[];
   share: (number | null)[];
@@ -87,6 +88,9 @@ export interface Page {
   features?: Feature[];
   imputes?: boolean;
 }
+
+/** The label of cells that no name fits. */
+export const UNASSIGNED = "unassigned";
 
 /** A column whose values are categories. */
 export type Category = Column & Required<Pick<Column, "levels" | "counts">>;

@@ -5,14 +5,14 @@ export interface Cell {
   batch: string;
   barcode: string;
   fields: { name: string; value: string }[];
-  signatures: { modality: string; measured: boolean; features: { name: string; distance: number }[] }[];
+  signatures: { modality: string; measured: boolean; features: { name: string; gene?: string; distance: number }[] }[];
 }
 
 export interface Contrast {
   sampled: boolean;
   modalities: {
     modality: string;
-    features?: { name: string; score: number; inside: number; outside: number }[];
+    features?: { name: string; gene?: string; score: number; inside: number; outside: number }[];
   }[];
 }
 

@@ -8,10 +8,13 @@ import { useLoaded } from "../ui/hooks";
 export function CellPanel({
   server,
   cell,
+  leading,
   onChoose,
 }: {
   server: Server;
   cell: number;
+  /** The columns to show without a click. */
+  leading: (string | undefined)[];
   onChoose: (choice: Choice) => void;
 }) {
   const loaded = useLoaded(() => server.cell(cell), [cell]);
@@ -21,7 +24,12 @@ export function CellPanel({
     <div id="cell">
       <h3>{barcode}</h3>
       <details>
-        <summary>A cell of {batch}</summary>
+        <summary>
+          {[
+            batch,
+            ...fields.filter(({ name }) => leading.includes(name)).map(({ name, value }) => `${name} ${value}`),
+          ].join(" · ")}
+        </summary>
         <dl>
           {fields.flatMap(({ name, value }) => [
             <dt>{name}</dt>,
@@ -35,9 +43,9 @@ export function CellPanel({
             {modality} signature {!measured && <small>not measured in this cell</small>}
           </h4>
           <div class="chips">
-            {features.map(({ name, distance }) => (
+            {features.map(({ name, gene, distance }) => (
               <button title={`distance ${number(distance)}`} onClick={() => onChoose({ modality, name })}>
-                {name}
+                {name} {gene && <small>{gene}</small>}
               </button>
             ))}
           </div>

@@ -35,12 +35,13 @@ export function ContrastPanel({
               </tr>
             </thead>
             <tbody>
-              {features.map(({ name, score, inside, outside }) => (
+              {features.map(({ name, gene, score, inside, outside }) => (
                 <tr>
                   <td>
                     <button title={name} onClick={() => onChoose({ modality, name })}>
                       {name}
                     </button>
+                    {gene && <small>{gene}</small>}
                   </td>
                   <td>{score.toFixed(2)}</td>
                   <td>{percent(inside)}</td>

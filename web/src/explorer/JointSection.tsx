@@ -1,6 +1,6 @@
 import { range } from "d3-array";
 import { useMemo, useRef, useState } from "preact/hooks";
-import { fit, makeCloud, type Point } from "../cloud/geometry";
+import { fitBesideAxes, makeCloud, type Point } from "../cloud/geometry";
 import { shade } from "../color/shading";
 import type { JointPlot, Server } from "../data/server";
 import type { Choice, Study } from "../data/study";
@@ -83,7 +83,7 @@ async function draw(plot: JointPlot, study: Study, axes?: number[]): Promise<Dra
   ]);
   const places = plot.features.map(({ x, y }): Point => [x, y]);
   const cloud = makeCloud(x, y, places);
-  const [view, shading] = [fit(cloud, 900, 620), shade(groups)];
+  const [view, shading] = [fitBesideAxes(cloud, 900, 620), shade(groups)];
   const labels = plot.features.map(({ name }, i) => ({
     text: shorten(name, 26),
     at: cloud.place(places[i]),

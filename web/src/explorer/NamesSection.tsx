@@ -1,5 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 import { categoryColor } from "../color/colors";
+import { usualLabels } from "../data/crosstabs";
 import { findCategory, type Page } from "../data/page";
 import type { Server } from "../data/server";
 import { counted } from "../figures/text";
@@ -41,6 +42,7 @@ export function NamesSection({ page, server, onSaved }: Props) {
     );
   }
   const names = edited ?? saved.names;
+  const labels = usualLabels(page, clusters);
 
   const save = async () => {
     setStatus({ text: "Saving…" });
@@ -67,7 +69,7 @@ export function NamesSection({ page, server, onSaved }: Props) {
               <input
                 value={names[level]}
                 maxLength={100}
-                placeholder={counted(clusters.counts[level], "cell")}
+                placeholder={labels[level] ? `mostly ${labels[level]}` : counted(clusters.counts[level], "cell")}
                 aria-label={`Name of cluster ${cluster}`}
                 onInput={(event) => {
                   setEdited(names.with(level, event.currentTarget.value));

@@ -134,23 +134,19 @@ export function shadingKey({ variable: { title, levels, unit }, domain, gaps }: 
   return { node, width: Math.max(RAMP_WIDTH, widest([title]) * 1.3, widest([unit ?? ""])) + 8, height: 92 };
 }
 
-/** Labels with a white halo, drawn as two texts since not every drawing program knows paint-order. */
+/** Labels on white tags, which stay legible over points of any colour. */
 export function Labels({ labels, view, marked }: { labels: Label[]; view: View; marked?: boolean }) {
   const placed = spreadLabels(labels, view);
-  const texts = () =>
-    placed.map(({ text, at }) => (
-      <text x={at[0]} y={at[1] + 4}>
-        {text}
-      </text>
-    ));
   const diamonds = placed.map(({ anchor }) => `M${anchor.join()}m0 -4.5l4.5 4.5l-4.5 4.5l-4.5 -4.5z`);
   return (
     <g text-anchor="middle" font-size={LABEL_SIZE} font-weight="bold" fill={INK}>
       <path d={placed.map(leader).join("")} stroke={INK} stroke-width={0.6} />
-      <g stroke="#fff" stroke-width={4} stroke-linejoin="round" opacity={0.9} aria-hidden="true">
-        {texts()}
-      </g>
-      {texts()}
+      {placed.map(({ text, at, half }) => (
+        <g transform={move(...at)}>
+          <rect x={-half} y={-8} width={2 * half} height={16} rx={4} fill="#fff" opacity={0.85} />
+          <text y={4.5}>{text}</text>
+        </g>
+      ))}
       {marked && <path d={diamonds.join("")} stroke="#fff" />}
     </g>
   );

@@ -10,6 +10,8 @@ const radius = (fraction: number) => Math.sqrt(fraction) * (STEP / 2 - 0.8);
 
 interface Props {
   groups: Category;
+  /** What to call each group. */
+  names: string[];
   markers: Marker[];
   /** The marker to point out, and what a click on one does. An export has neither. */
   chosen?: string;
@@ -17,9 +19,11 @@ interface Props {
 }
 
 /** Groups by markers. A dot's area is the share of cells with the feature, and its colour their mean value. */
-export function DotPlot({ groups, markers, chosen, onChoose }: Props) {
+export function DotPlot({ groups, names, markers, chosen, onChoose }: Props) {
   const [width, height] = [markers.length * STEP, groups.levels.length * STEP];
-  const [left, foot] = [widest(groups.levels) + 14, widest(markers.map(({ name }) => name)) + 16];
+  const genes = markers.map(({ gene }) => shorten(gene ?? "", 16));
+  const geneRoom = genes.some(Boolean) ? widest(genes) + 8 : 0;
+  const [left, foot] = [widest(names) + 14, geneRoom + widest(markers.map(({ name }) => name)) + 16];
   // Few cells show any one peak, so the largest dot need not stand for all of them.
   const largest = max(markers, ({ share }) => max(share, (value) => value)) ?? 1;
   const full = [0.04, 0.2, 0.4, 0.6].find((share) => share >= largest) ?? 1;
@@ -30,7 +34,7 @@ export function DotPlot({ groups, markers, chosen, onChoose }: Props) {
       label={`Markers of each ${groups.name}`}
     >
       <g transform={move(left, 4)}>
-        <RowNames names={groups.levels} step={STEP} />
+        <RowNames names={names} step={STEP} />
         <RowLines rows={groups.levels.length} step={STEP} width={width} />
         {markers.map((marker, i) => (
           <g transform={move(i * STEP, 0)} class={onChoose && "clickable"} onClick={() => onChoose?.(marker.name)}>
@@ -44,10 +48,13 @@ export function DotPlot({ groups, markers, chosen, onChoose }: Props) {
             {i > 0 && marker.group !== markers[i - 1].group && (
               <path d={`M0 0V${height}`} stroke={RULE} stroke-width={0.6} />
             )}
-            <Dots marker={marker} groups={groups.levels} full={full} />
-            <text transform={`${move(STEP / 2 + 4, height + 6)} rotate(-90)`} text-anchor="end">
-              {shorten(marker.name)}
-            </text>
+            <Dots marker={marker} groups={names} full={full} />
+            <g transform={`${move(STEP / 2 + 4, height + 6)} rotate(-90)`} text-anchor="end">
+              {marker.gene && <text>{genes[i]}</text>}
+              <text x={-geneRoom} fill={geneRoom ? MUTED : INK}>
+                {shorten(marker.name)}
+              </text>
+            </g>
           </g>
         ))}
         <rect width={width} height={height} fill="none" stroke={MUTED} stroke-width={0.8} />

@@ -50,7 +50,7 @@ export function Stacks({ rows, parts, counts }: { rows: Category; parts: Categor
         <g transform={move(0, height + 3)}>
           <Axis
             width={WIDTH}
-            title={`Share of the cells of each ${rows.name}`}
+            title={`Share of cells, by ${rows.name}`}
             ticks={linearTicks([0, 100], WIDTH, (value) => `${value}%`)}
           />
         </g>

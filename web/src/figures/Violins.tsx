@@ -1,13 +1,15 @@
-import { blur, extent, max, range } from "d3-array";
+import { blur, extent, max, nice, range } from "d3-array";
 import { categoryColor, INK, MUTED } from "../color/colors";
 import type { Variable } from "../data/study";
 import { Axis, linear, linearTicks, move, RowLines, RowNames, Sheet } from "./parts";
 import { number, widest } from "./text";
 
-const WIDTH = 214;
-const GAP = 34;
+/** The width of a line of panels, and the most that one of them takes. */
+const LINE = 1000;
+const WIDEST = 340;
+const GAP = 30;
 const BINS = 70;
-const PER_LINE = 4;
+const PER_LINE = 5;
 /** More cells than this in a group do not change its violin. */
 const ENOUGH = 5000;
 
@@ -16,17 +18,19 @@ export function Violins({ groups, measures }: { groups: Variable; measures: Vari
   const names = groups.levels ?? [];
   const step = names.length > 8 ? 20 : names.length > 2 ? 34 : 60;
   const [left, lineHeight] = [widest(names) + 14, names.length * step + 62];
-  const perLine = Math.min(measures.length, PER_LINE);
+  const lines = Math.ceil(measures.length / PER_LINE);
+  const perLine = Math.ceil(measures.length / lines);
+  const width = Math.min(Math.floor(LINE / perLine) - GAP, WIDEST);
   return (
     <Sheet
-      width={left + perLine * (WIDTH + GAP)}
-      height={Math.ceil(measures.length / perLine) * lineHeight - 12}
+      width={left + perLine * (width + GAP)}
+      height={lines * lineHeight - 12}
       label={`${measures.map(({ title }) => title).join(", ")} in each ${groups.title}`}
     >
       {measures.map((measure, i) => (
-        <g transform={move(left + (i % perLine) * (WIDTH + GAP), 4 + Math.floor(i / perLine) * lineHeight)}>
+        <g transform={move(left + (i % perLine) * (width + GAP), 4 + Math.floor(i / perLine) * lineHeight)}>
           {i % perLine === 0 && <RowNames names={names} step={step} />}
-          <Panel names={names} title={measure.title} samples={splitSorted(measure, groups)} step={step} />
+          <Panel names={names} title={measure.title} samples={splitSorted(measure, groups)} step={step} width={width} />
         </g>
       ))}
     </Sheet>
@@ -51,36 +55,38 @@ function Panel({
   names,
   samples,
   step,
+  width,
 }: {
   title: string;
   names: string[];
   samples: Float32Array[];
   step: number;
+  width: number;
 }) {
   const [low = 0, high = 1] = extent(samples.flatMap((sample) => [sample[0], sample[sample.length - 1]]));
   const logarithmic = low >= 0 && high > 200 && high > 8 * low;
   const warp = logarithmic ? (value: number) => Math.log10(Math.max(value, 1)) : (value: number) => value;
-  const domain = low === high ? [low - 1, high + 1] : [warp(low), warp(high)];
-  const x = (value: number) => linear(domain, [0, WIDTH])(warp(value));
+  const domain = low === high ? [low - 1, high + 1] : logarithmic ? [warp(low), warp(high)] : nice(low, high, 10);
+  const x = (value: number) => linear(domain, [0, width])(warp(value));
   const ticks = logarithmic
     ? logTicks(Math.max(low, 1), high).map((value) => ({ at: x(value), text: compact(value) }))
-    : linearTicks(domain, WIDTH);
+    : linearTicks(domain, width);
   return (
     <g>
-      <RowLines rows={samples.length} step={step} width={WIDTH} />
+      <RowLines rows={samples.length} step={step} width={width} />
       {samples.map((sample, row) => (
         <g transform={move(0, (row + 0.5) * step)}>
           {sample.length > 0 ? (
-            <Violin sample={sample} x={x} height={step - 4} color={categoryColor(row, names[row])} />
+            <Violin sample={sample} x={x} width={width} height={step - 4} color={categoryColor(row, names[row])} />
           ) : (
-            <text x={WIDTH / 2} y={-3} text-anchor="middle" font-size={10} fill={MUTED}>
-              no values
+            <text x={width / 2} y={-3} text-anchor="middle" font-size={10} fill={MUTED}>
+              not measured
             </text>
           )}
         </g>
       ))}
       <g transform={move(0, samples.length * step + 3)}>
-        <Axis width={WIDTH} title={title} ticks={ticks} />
+        <Axis width={width} title={title} ticks={ticks} />
       </g>
     </g>
   );
@@ -98,24 +104,26 @@ function logTicks(low: number, high: number): number[] {
 function Violin({
   sample,
   x,
+  width,
   height,
   color,
 }: {
   sample: Float32Array;
   x: (value: number) => number;
+  width: number;
   height: number;
   color: string;
 }) {
   const [lowest, lower, median, upper, highest] = [0, 0.25, 0.5, 0.75, 1].map(
     (p) => sample[Math.round(p * (sample.length - 1))],
   );
-  const bin = (value: number) => Math.round((x(value) / WIDTH) * BINS);
+  const bin = (value: number) => Math.round((x(value) / width) * BINS);
   const density = new Float32Array(BINS + 1);
   for (const value of sample) density[bin(value)]++;
   blur(density, sample.length < 300 ? 2 : 1);
   const scale = height / 2 / (max(density) ?? 1);
   const bins = range(bin(lowest), bin(highest) + 1);
-  const side = (sign: number) => bins.map((i) => `${(i * WIDTH) / BINS},${(sign * density[i] * scale).toFixed(1)}`);
+  const side = (sign: number) => bins.map((i) => `${(i * width) / BINS},${(sign * density[i] * scale).toFixed(1)}`);
   return (
     <g>
       <title>{`median ${number(median)}, quartiles ${number(lower)} and ${number(upper)}`}</title>

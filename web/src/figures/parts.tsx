@@ -62,7 +62,7 @@ export function Axis(props: { width: number; title: string; ticks: { at: number;
 }
 
 export const linearTicks = (domain: number[], width: number, format = number) =>
-  ticks(domain[0], domain[1], Math.max(width / 80, 2)).map((value) => ({
+  ticks(domain[0], domain[1], Math.max(width / 70, 3)).map((value) => ({
     at: linear(domain, [0, width])(value),
     text: format(value),
   }));

@@ -1,5 +1,5 @@
-import { transpose } from "d3-array";
 import { useState } from "preact/hooks";
+import { countsOf } from "../data/crosstabs";
 import { type Crosstab, findCategory, type Page } from "../data/page";
 import { Stacks } from "../figures/Stacks";
 import { Figure, Section, Select } from "../ui/controls";
@@ -12,7 +12,7 @@ interface Props {
 /** The groups' shares in each batch and, if the batches have one, in each condition. */
 export function Composition({ page, crosstabs }: Props) {
   const condition = page.columns.find(({ name, levels }) => {
-    const ofBatches = countsOf(crosstabs, "batch", name);
+    const ofBatches = countsOf(page, "batch", name);
     return (
       levels &&
       ofBatches &&
@@ -34,17 +34,11 @@ export function Composition({ page, crosstabs }: Props) {
   );
 }
 
-function countsOf(crosstabs: Crosstab[], rows: string, columns: string): number[][] | undefined {
-  const find = (a: string, b: string) => crosstabs.find((table) => table.rows === a && table.columns === b)?.counts;
-  const turned = find(columns, rows);
-  return turned ? transpose<number>(turned) : find(rows, columns);
-}
-
 function Shares({ page, crosstabs, within, children }: Props & { within: string; children: string }) {
   const names = [...new Set(crosstabs.flatMap(({ rows, columns }) => [rows, columns]))];
   const [wanted, setWanted] = useState([page.label ?? page.group, within]);
   const [part, row] = new Set([...wanted, ...names].filter((name) => names.includes(name)));
-  const [rows, parts, counts] = [findCategory(page, row), findCategory(page, part), countsOf(crosstabs, row, part)];
+  const [rows, parts, counts] = [findCategory(page, row), findCategory(page, part), countsOf(page, row, part)];
   if (!rows || !parts || !counts) return null;
   const controls = (
     <>
@@ -69,7 +63,7 @@ function Shares({ page, crosstabs, within, children }: Props & { within: string;
       controls={controls}
       drawing={() => <Stacks rows={rows} parts={parts} counts={counts} />}
     >
-      {children}
+      {row === within ? children : `Each bar is the cells of one value of ${row}, divided by ${part}.`}
     </Figure>
   );
 }

@@ -1,5 +1,5 @@
-import { useMemo, useState } from "preact/hooks";
-import { type Cloud, enclose, fit, type Point, toScreen, type View } from "../cloud/geometry";
+import { useMemo, useRef, useState } from "preact/hooks";
+import { type Cloud, enclose, fitBesideAxes, type Point, toScreen, type View } from "../cloud/geometry";
 import { groupLabels } from "../cloud/labels";
 import { hasWebGL } from "../cloud/scatter";
 import { INK } from "../color/colors";
@@ -40,7 +40,7 @@ export function MapSection({ study, cloud, choice, onChoose }: Props) {
   const [selection, select] = useState<Selection>();
   const [moved, setView] = useState<View>();
   const { ref, width, height } = useSize();
-  const home = useMemo(() => fit(cloud, width, height), [cloud, width, height]);
+  const home = useMemo(() => fitBesideAxes(cloud, width, height), [cloud, width, height]);
   const view = useMemo(() => (moved ? { ...moved, width, height } : home), [moved, home]);
 
   const loaded = useLoaded(() => study.variable(choice), [study, choice]);
@@ -49,9 +49,10 @@ export function MapSection({ study, cloud, choice, onChoose }: Props) {
   const members = useMemo(() => selection && membersOf(selection, cloud), [selection]);
   const chosen = selection && "levels" in selection && selection.variable === variable ? selection.levels : undefined;
   const shading = useMemo(() => variable && shade(variable, chosen && members), [variable, chosen]);
-  // Over a ramp, the labels are those of the clusters.
-  const groups = useLoaded(() => study.variable({ column: page.group }), [study]).value;
-  const named = variable?.levels ? variable : groups;
+  // Over a ramp, the labels stay those of the last groups that the cells were coloured by.
+  const groups = useRef<Variable | undefined>(undefined);
+  if (variable?.levels) groups.current = variable;
+  const named = groups.current;
   const labels = useMemo(() => (named && labelled ? groupLabels(cloud, named) : []), [named, labelled]);
 
   const overlay = () => (
@@ -166,14 +167,19 @@ export function MapSection({ study, cloud, choice, onChoose }: Props) {
                 </button>
               )}
               {selection && "cell" in selection && (
-                <CellPanel server={server} cell={selection.cell} onChoose={onChoose} />
+                <CellPanel
+                  server={server}
+                  cell={selection.cell}
+                  leading={[page.group, page.label]}
+                  onChoose={onChoose}
+                />
               )}
               {members && <ContrastPanel server={server} members={members} onChoose={onChoose} />}
               {!selection && <Invitation />}
             </aside>
           )}
         </div>
-        <Caption study={study} variable={variable} />
+        <Caption study={study} variable={variable} still={split !== undefined} />
       </figure>
     </Section>
   );
@@ -214,7 +220,7 @@ function Invitation() {
   );
 }
 
-function Caption({ study: { page, server }, variable }: { study: Study; variable?: Variable }) {
+function Caption({ study: { page, server }, variable, still }: { study: Study; variable?: Variable; still: boolean }) {
   return (
     <figcaption>
       {variable?.caption && <b>{variable.caption} </b>}
@@ -226,8 +232,9 @@ function Caption({ study: { page, server }, variable }: { study: Study; variable
       )}
       Similar cells lie together; distances between islands mean little.{" "}
       {page.omitted && `To keep this file small, it leaves out the columns ${page.omitted.join(", ")}. `}
+      {still && "Each panel has the cells of the others in grey."}
       {webGL ? (
-        <span id="map-keys">
+        <span id="map-keys" hidden={still}>
           Click the map, then scroll to zoom and drag to move, or use <kbd>+</kbd> <kbd>-</kbd>, the arrow keys and{" "}
           <kbd>0</kbd>.{" "}
           {server && (

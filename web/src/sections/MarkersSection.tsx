@@ -1,7 +1,8 @@
 import { greatest } from "d3-array";
 import { useMemo, useState } from "preact/hooks";
-import { type Cloud, fit } from "../cloud/geometry";
+import { type Cloud, fitBesideAxes } from "../cloud/geometry";
 import { shade } from "../color/shading";
+import { usualLabels } from "../data/crosstabs";
 import type { Category, FeatureName, Markers } from "../data/page";
 import type { Choice, Study } from "../data/study";
 import { Bars } from "../figures/Bars";
@@ -23,6 +24,8 @@ export function MarkersSection({ groups, panels, ...props }: Props & { groups: C
   const panel = panels.find(({ modality }) => modality === chosen.modality) ?? panels[0];
   const marker = panel.features.find(({ name }) => name === chosen.name) ?? telling(panel, groups);
   const feature = { modality: panel.modality, name: marker.name };
+  const labels = usualLabels(props.study.page, groups);
+  const names = groups.levels.map((level, i) => (labels[i] ? `${labels[i]} · ${level}` : level));
 
   const controls = (
     <>
@@ -47,25 +50,28 @@ export function MarkersSection({ groups, panels, ...props }: Props & { groups: C
           key={modality}
           name={`${modality} markers`}
           controls={<h3>{modality}</h3>}
-          drawing={() => <DotPlot groups={groups} markers={features} />}
+          drawing={() => <DotPlot groups={groups} names={names} markers={features} />}
           shown={
             <DotPlot
               groups={groups}
+              names={names}
               markers={features}
               chosen={modality === panel.modality ? marker.name : undefined}
               onChoose={(name) => setChosen({ modality, name })}
             />
           }
         >
-          The best markers of each group in {groups.name}, over the cells that have {modality} measured. Click one to
-          see it below.
+          The best markers of each group in {groups.name}, over the cells that have {modality} measured.{" "}
+          {labels.some(Boolean) && "Before a group stands the label of most of its cells. "}
+          {features.some(({ gene }) => gene) && "Above a peak stands the gene that it is linked to. "}
+          Click a marker to see it below.
         </Figure>
       ))}
       <div class="pair">
         <Figure
           name={`${marker.name} score`}
           controls={controls}
-          drawing={() => <Bars title={`Score of ${marker.name}`} names={groups.levels} values={marker.score} />}
+          drawing={() => <Bars title={`Score of ${marker.name}`} names={names} values={marker.score} />}
         >
           The score is the group's effect on the feature once batch effects are fitted, centred across groups.
         </Figure>
@@ -83,7 +89,7 @@ function SmallMap({ study, cloud, onChoose, feature }: Props & { feature: Featur
   const variable = useLoaded(() => study.variable(feature), [study, feature.modality, feature.name]).value;
   const [drawing, shown] = useMemo(() => {
     if (!variable) return [];
-    const [shading, view] = [shade(variable), fit(cloud, 350, 320)];
+    const [shading, view] = [shade(variable), fitBesideAxes(cloud, 380, 340)];
     const drawing: Drawing = (resolution) => (
       <CellMap {...{ cloud, shading, view, resolution }}>
         <CornerAxes view={view} />
