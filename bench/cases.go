@@ -22,6 +22,8 @@ type study struct {
 	jobs       []job
 	// A large study's jobs are profiled while they are timed, which adds up to 0.2 s and saves a run.
 	large bool
+	// typed says that $IN/truth.tsv gives each cell's type, so that the fate of the rarest can be shown.
+	typed bool
 }
 
 func (s study) title(j job) string { return s.name + "/" + j.name }
@@ -117,13 +119,13 @@ var studies = []study{
 	{name: "fragments", make: derive + "fragments - $IN", jobs: []job{
 		timed("count", "count $IN/fragments.tsv.gz --peaks $IN/peaks.bed -o $OUT.h5ad", inflating("$IN/fragments.tsv.gz")).inDetail(),
 	}},
-	{name: "100k", make: scale + "--cells 100000", jobs: slices.Concat(
+	{name: "100k", typed: true, make: scale + "--cells 100000", jobs: slices.Concat(
 		[]job{integrate(linked, onePass, scanpy, harmony).inDetail(), inShards(12)}, streaming, others)},
 	{name: "gzip", large: true, from: "100k", make: derive + "zipped $INPUTS/100k $IN", jobs: []job{integrate(linked, onePass)}},
 	{name: "batches", large: true, from: "100k", make: derive + "batches $INPUTS/100k $IN", jobs: []job{integrate(linked, onePass)}},
-	{name: "deep", large: true, make: scale + "--cells 200000 --pooled 60", jobs: []job{integrate(linked, onePass)}},
+	{name: "deep", large: true, typed: true, make: scale + "--cells 200000 --pooled 60", jobs: []job{integrate(linked, onePass)}},
 	{name: "wide", large: true, from: "deep", make: derive + "wide $INPUTS/deep $IN", jobs: []job{integrate(linked, onePass)}},
-	{name: "1m", large: true, make: scale + "--cells 1000000", jobs: append([]job{integrate(linked, onePass)}, streaming...)},
+	{name: "1m", large: true, typed: true, make: scale + "--cells 1000000", jobs: append([]job{integrate(linked, onePass)}, streaming...)},
 }
 
 var inflateMatrix = inflating(tenxRun + "/matrix.mtx.gz")

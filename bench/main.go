@@ -14,6 +14,7 @@ import (
 	"os/signal"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/alecthomas/kong"
 )
@@ -124,7 +125,7 @@ func (r *runner) runJob(ctx context.Context, j job) (failures error) {
 	log.Printf("%s: %.2f s, %.2f s of CPU, %.0f MB", r.study.title(j), cost.wall, cost.cpu, cost.megabytes)
 	row := timing{study: r.study.name, job: j.name, cost: cost}
 	if j.writesResult() {
-		failures = r.found.addShares(r.study.name, r.names["RESULT"])
+		failures = r.describeResult(ctx)
 	}
 	if r.study.large {
 		failures = errors.Join(failures, r.found.addProfile(r.study.title(j), r.profile))
@@ -140,6 +141,18 @@ func (r *runner) runJob(ctx context.Context, j job) (failures error) {
 	}
 	r.found.timings = append(r.found.timings, row)
 	return errors.Join(failures, os.RemoveAll(r.outputs))
+}
+
+// describeResult notes the shares of an integration's stages, and whether its rarest types kept their own clusters.
+func (r *runner) describeResult(ctx context.Context) error {
+	if err := r.found.addShares(r.study.name, r.names["RESULT"]); err != nil || !r.study.typed {
+		return err
+	}
+	rows, err := r.output(ctx, "$PYTHON $BENCH/rare.py $IN/truth.tsv $RESULT/integrated.h5ad")
+	for row := range strings.Lines(rows) {
+		r.found.rare = append(r.found.rare, strings.Split(r.study.name+"\t"+strings.TrimSpace(row), "\t"))
+	}
+	return err
 }
 
 // detail times a job on one thread, profiles it, and measures the machine's rates on the first large result.

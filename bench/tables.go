@@ -19,6 +19,7 @@ type tables struct {
 	timings  []timing
 	shares   []shares
 	profiles []profiled
+	rare     [][]string
 	rates    string // rows of Markdown
 }
 
@@ -65,6 +66,7 @@ func (t tables) print(w io.Writer) {
 	}
 	printTable(w, "Commands", []string{"input", "command", "seconds", "of CPU", "peak MB", "beside it"}, times)
 	printTable(w, "Threads", []string{"job", "seconds on 1", fmt.Sprint("on ", runtime.GOMAXPROCS(0)), "speed-up"}, threads)
+	printTable(w, "The rarest types", []string{"input", "type", "cells", "share in its main cluster", "purity of that cluster"}, t.rare)
 	t.printShares(w)
 	printTable(w, "Distance from the machine's limit", []string{"job", "stage", "CPU seconds", "share of the job's", "at the limit"}, limits)
 	printTable(w, "Sparse products inside the jobs", []string{"job", "product", "CPU seconds", "million non-zeros a second, at 32 columns"}, products)
