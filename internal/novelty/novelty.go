@@ -19,16 +19,16 @@ import (
 )
 
 const (
-	// A cell is novel if its gap, between points of unit length, is twice that of the batch's closest fifth,
-	// which is the noise. That limit is kept within bounds, since all of a batch may be novel.
+	// A cell is novel if its gap, between points of unit length, is past the batch's noise.
+	// That limit is kept within bounds, since all of a batch may be novel.
 	leastLimit, greatestLimit float32 = 0.4, 0.55
 	// narrowLimit is the limit in a narrow batch, whose gaps include its batch effect.
 	narrowLimit float32 = 0.45
 	// Gaps are taken among fineNeighbours, in at most fineCells of a batch.
 	fineNeighbours, fineCells = 15, 5000
 	// A few stray cells of a type, such as doublets, do not make it known to the reference. So gaps are also
-	// taken among coarseNeighbours, in coarseCells of a batch and in one of every coarseStride
-	// reference cells, but at least coarseReference.
+	// taken among coarseNeighbours in coarseCells of a batch, and among as wide a part of the
+	// reference as they would span in one of every coarseStride of its cells, but at least coarseReference.
 	coarseNeighbours, coarseCells, coarseStride, coarseReference = 30, 800, 7, 1600
 	// A batch is narrow if its variance on the leadingAxes is below narrowVariance times
 	// the reference's, and their share of all its variance below narrowShare times theirs.
@@ -52,19 +52,16 @@ func Score(ctx context.Context, reference Reference, batches []*linalg.Dense, se
 	for i, points := range batches {
 		samples[i] = points.Take(linalg.Sample(points.Rows, fineCells, random))
 	}
-	correction, err := align.Fit(ctx, append(pieces(reference.Batches, 0), pieces(samples, known)...), known+len(batches), seed)
+	correction, err := fitFamiliar(ctx, reference.Batches, samples, seed)
 	if err != nil {
 		return nil, err
 	}
-	correction.Rounds = nil // Shifts by state would close the very gaps that are sought.
-	corrected := make([]*linalg.Dense, known)
-	parallel.For(known, func(i int) { corrected[i] = correction.Apply(i, reference.Batches[i]) })
-	aligned, raw := linalg.Stack(corrected...).Unit(), linalg.Stack(reference.Batches...).Unit()
+	aligned, raw := stackCorrected(correction, reference.Batches), linalg.Stack(reference.Batches...).Unit()
 	usualVariance, usualShare := spread(reference.Batches...)
 
 	scores := make([][]float32, len(batches))
 	for i, sample := range samples {
-		fine := comparison{sample, correction.Apply(known+i, sample).Unit(), aligned, fineNeighbours}
+		fine := comparison{sample, correction.Apply(known+i, sample).Unit(), aligned, fineNeighbours, fineNeighbours}
 		// Any offset of a batch of one type could be called a batch effect, so none is.
 		variance, share := spread(sample)
 		narrow := variance < narrowVariance*usualVariance && share < narrowShare*usualShare
@@ -82,38 +79,89 @@ func Score(ctx context.Context, reference Reference, batches []*linalg.Dense, se
 	return scores, nil
 }
 
+// fitFamiliar aligns the known batches and then the samples, as wholes.
+//
+// The filter of an alignment damps the directions in which batches differ, and a novel type
+// would be one. So the cells that stand out once batches are only shifted take no part in it.
+func fitFamiliar(ctx context.Context, known, samples []*linalg.Dense, seed uint64) (*align.Correction, error) {
+	first, err := fitWholes(ctx, slices.Concat(known, samples), seed)
+	if err != nil {
+		return nil, err
+	}
+	shifted := &align.Correction{Shifts: first.Shifts, Filter: linalg.Identity(first.Filter.Rows)}
+	reference, familiar := stackCorrected(shifted, known), make([]*linalg.Dense, len(samples))
+	for i, sample := range samples {
+		gaps := make([]float32, sample.Rows)
+		c := comparison{sample, shifted.Apply(len(known)+i, sample).Unit(), reference, fineNeighbours, fineNeighbours}
+		if err := c.raise(ctx, gaps, sample, seed); err != nil {
+			return nil, err
+		}
+		usual := pastNoise(gaps)
+		familiar[i] = sample.Take(slices.DeleteFunc(linalg.Sequence(sample.Rows), func(row int32) bool { return gaps[row] > usual }))
+	}
+	return fitWholes(ctx, slices.Concat(known, familiar), seed)
+}
+
+// fitWholes aligns batches without the shifts by state, which would close the very gaps that are sought.
+func fitWholes(ctx context.Context, batches []*linalg.Dense, seed uint64) (*align.Correction, error) {
+	var pieces []align.Piece
+	for batch, points := range batches {
+		for lo := 0; lo < points.Rows; lo += pieceCells {
+			pieces = append(pieces, align.Piece{Batch: batch, Points: points.Slice(lo, min(lo+pieceCells, points.Rows))})
+		}
+	}
+	correction, err := align.Fit(ctx, pieces, len(batches), seed)
+	if err != nil {
+		return nil, err
+	}
+	correction.Rounds = nil
+	return correction, nil
+}
+
+// stackCorrected returns the corrected points of the first batches of an alignment, at unit length.
+func stackCorrected(correction *align.Correction, batches []*linalg.Dense) *linalg.Dense {
+	corrected := make([]*linalg.Dense, len(batches))
+	parallel.For(len(batches), func(i int) { corrected[i] = correction.Apply(i, batches[i]) })
+	return linalg.Stack(corrected...).Unit()
+}
+
+// pastNoise returns twice the gap of a batch's closest fifth, which is the noise.
+func pastNoise(gaps []float32) float32 { return 2 * slices.Sorted(slices.Values(gaps))[len(gaps)/5] }
+
 // limit returns the length of gap past which a cell of a batch is novel.
 func limit(gaps []float32, narrow bool) float32 {
 	if narrow {
 		return narrowLimit
 	}
-	return min(max(2*slices.Sorted(slices.Values(gaps))[len(gaps)/5], leastLimit), greatestLimit)
+	return min(max(pastNoise(gaps), leastLimit), greatestLimit)
 }
 
 // comparison sets a sample of one batch against the reference.
 type comparison struct {
 	// sample holds the cells as they were given, and points the same in the space of reference.
 	sample, points, reference *linalg.Dense
-	neighbours                int
+	// A gap is from the mean of anchors in the reference, and is averaged over fellows in the sample.
+	anchors, fellows int
 }
 
-// coarse thins both sides. A small reference gets fewer neighbours.
+// coarse looks further on both sides, but less so in a small reference. That is not
+// thinned, or the chance of drawing a few stray cells would decide for a whole type.
 func (c comparison) coarse(referenceCells int, random *rand.Rand) comparison {
 	rows := linalg.Sample(c.sample.Rows, coarseCells, random)
-	kept := linalg.Sample(c.reference.Rows, max(coarseReference, referenceCells/coarseStride), random)
-	count := max(fineNeighbours, coarseNeighbours*min(len(kept), coarseReference)/coarseReference)
-	return comparison{c.sample.Take(rows), c.points.Take(rows), c.reference.Take(kept), count}
+	thinned := min(c.reference.Rows, max(coarseReference, referenceCells/coarseStride))
+	fellows := max(fineNeighbours, coarseNeighbours*min(thinned, coarseReference)/coarseReference)
+	return comparison{c.sample.Take(rows), c.points.Take(rows), c.reference, fellows * c.reference.Rows / thinned, fellows}
 }
 
 // raise lifts the score of each of the batch's points to the length of its averaged gap.
 func (c comparison) raise(ctx context.Context, scores []float32, batch *linalg.Dense, seed uint64) error {
-	nearest, err := neighbors.Search(ctx, c.points, c.reference, c.neighbours, seed)
+	nearest, err := neighbors.Search(ctx, c.points, c.reference, c.anchors, seed)
 	if err != nil {
 		return err
 	}
 	gaps := c.points.Clone()
 	parallel.For(gaps.Rows, func(row int) { addMean(gaps.Row(row), -1, nearest, row, c.reference) })
-	fellows, err := neighbors.Search(ctx, batch, c.sample, c.neighbours, seed)
+	fellows, err := neighbors.Search(ctx, batch, c.sample, c.fellows, seed)
 	if err != nil {
 		return err
 	}
@@ -134,16 +182,6 @@ func addMean(sum []float32, alpha float32, lists *neighbors.Lists, query int, po
 	for _, neighbour := range index {
 		linalg.Axpy(alpha/float32(lists.K), points.Row(int(neighbour)), sum)
 	}
-}
-
-// pieces cuts up the points of batches that are numbered from first.
-func pieces(batches []*linalg.Dense, first int) (cut []align.Piece) {
-	for i, points := range batches {
-		for lo := 0; lo < points.Rows; lo += pieceCells {
-			cut = append(cut, align.Piece{Batch: first + i, Points: points.Slice(lo, min(lo+pieceCells, points.Rows))})
-		}
-	}
-	return cut
 }
 
 // spread returns the variance within batches on the reference's leading factors, and its share of that on all its factors.
