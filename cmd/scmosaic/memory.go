@@ -12,9 +12,7 @@ const (
 	leastGarbage   = 64 << 20
 	mostGarbage    = 160 << 20
 	leastGCPercent = 8
-	// A steady goal keeps the runtime from handing back pages that it soon needs again.
-	leastGoal    = 128 << 20
-	smallestHeap = 4 << 20 // the runtime's own floor, which it scales by the percentage too
+	smallestHeap   = 4 << 20 // the runtime's own floor, which it scales by the percentage too
 )
 
 // boundGarbage sets the collector's goal from the live data, now and after every collection.
@@ -22,7 +20,6 @@ func boundGarbage(struct{}) {
 	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(samples)
 	live := max(samples[0].Value.Uint64(), smallestHeap)
-	goal := max(live+min(max(live, leastGarbage), mostGarbage), leastGoal)
-	debug.SetGCPercent(max(int(100*(goal-live)/live), leastGCPercent))
+	debug.SetGCPercent(max(int(100*min(max(live, leastGarbage), mostGarbage)/live), leastGCPercent))
 	runtime.AddCleanup(new(*byte), boundGarbage, struct{}{})
 }
