@@ -50,24 +50,39 @@ func ColumnNames(obs *frame.Frame) (label, score, margin string) {
 	return label, label + "_score", label + "_margin"
 }
 
-// Columns returns the label, its score and its margin as columns for obs.
+// Columns returns the label, its score and its margin as columns for obs. The
+// label's levels, and so legends, go from the commonest name to [Unassigned].
 func (a *Annotation) Columns(obs *frame.Frame) []frame.Column {
-	labels, scores, margins := make([]string, len(a.Calls)), make([]float32, len(a.Calls)), make([]float32, len(a.Calls))
-	for cell, call := range a.Calls {
-		labels[cell], scores[cell], margins[cell] = a.Label(cell), call.Score, call.Margin
-	}
 	label, score, margin := ColumnNames(obs)
-	return []frame.Column{frame.Strings(label, frame.Category, labels), frame.Numbers(score, frame.Float, scores), frame.Numbers(margin, frame.Float, margins)}
+	counts, named := a.count()
+	labels := frame.Column{Name: label, Kind: frame.Category, Codes: make([]int32, len(a.Calls)), Levels: byFallingCount(counts)}
+	if named < len(a.Calls) {
+		labels.Levels = append(labels.Levels, Unassigned)
+	}
+	scores, margins := make([]float32, len(a.Calls)), make([]float32, len(a.Calls))
+	for cell, call := range a.Calls {
+		labels.Codes[cell], scores[cell], margins[cell] = int32(slices.Index(labels.Levels, a.Label(cell))), call.Score, call.Margin
+	}
+	return []frame.Column{labels, frame.Numbers(score, frame.Float, scores), frame.Numbers(margin, frame.Float, margins)}
 }
 
-// Summarise tells the user how many cells have each name, and which names tied.
-func (a *Annotation) Summarise(ctx context.Context) {
-	counts, tied, named := map[string]int{}, map[string]int{}, 0
+// count returns the number of cells with each name, and with any.
+func (a *Annotation) count() (counts map[string]int, named int) {
+	counts = map[string]int{}
 	for cell, call := range a.Calls {
 		if call.Named {
 			counts[a.Label(cell)]++
 			named++
 		}
+	}
+	return counts, named
+}
+
+// Summarise tells the user how many cells have each name, and which names tied.
+func (a *Annotation) Summarise(ctx context.Context) {
+	counts, named := a.count()
+	tied := map[string]int{}
+	for _, call := range a.Calls {
 		if call.Tied() {
 			tied[a.name(call.Best)+" and "+a.name(call.RunnerUp)]++
 		}
@@ -82,8 +97,12 @@ func (a *Annotation) Summarise(ctx context.Context) {
 	}
 }
 
+func byFallingCount(counts map[string]int) []string {
+	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+}
+
 func commonest(counts map[string]int) string {
-	keys := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+	keys := byFallingCount(counts)
 	for i, key := range keys {
 		keys[i] = fmt.Sprintf("%s (%d)", key, counts[key])
 	}

@@ -53,9 +53,9 @@ func (l loadings) scores(rows *linalg.CSR) *linalg.Dense {
 	return scores.Shift(-1, l.offset)
 }
 
-// axes returns the leading eigenvalues and eigenvectors of Aᵀ A. The columns of
+// eigen returns the leading eigenvalues and eigenvectors of Aᵀ A. The columns of
 // A W sum to zero, so the product with Aᵀ needs no centring.
-func (a standardised) axes(ctx context.Context, count int, tolerance float64) ([]float64, *linalg.Dense, error) {
+func (a standardised) eigen(ctx context.Context, count int, tolerance float64) ([]float64, *linalg.Dense, error) {
 	defer progress.Begin(ctx, "axes", 0).End()
 	weights, parts := linalg.NewDense(a.features, lanczos.Width), make([]*linalg.Dense, parallel.Workers())
 	return lanczos.Leading(func(dst, w *linalg.Dense) error {
@@ -76,8 +76,8 @@ func (a standardised) project(ctx context.Context, s *sweeper, cells int, vector
 }
 
 const (
-	// Axes is the number of axes of the published method.
-	Axes = 50
+	// axes is the number of axes of the published method.
+	axes = 50
 	// exact is tight because the spectrum is flat near the last axis, and every axis counts equally.
 	exact = 1e-3
 )
@@ -96,7 +96,7 @@ func Correspondence(ctx context.Context, m *mosaic.Mosaic, modality int) (*linal
 	a := standardise(s, features, m.Len(), func(f moments) float64 {
 		return math.Sqrt((f.mean() - float64(f.low)) * (float64(f.high) - f.mean()))
 	})
-	values, vectors, err := a.axes(ctx, Axes, exact)
+	values, vectors, err := a.eigen(ctx, axes, exact)
 	if err != nil || len(values) == 0 {
 		return nil, nil, err
 	}
@@ -139,7 +139,7 @@ func Components(ctx context.Context, m *mosaic.Mosaic, modality int) (*linalg.De
 		}
 	}
 	a := standardise(s, features, some.Len(), func(f moments) float64 { return math.Sqrt(f.variance() + squares/total/2) })
-	values, vectors, err := a.axes(ctx, components, rough)
+	values, vectors, err := a.eigen(ctx, components, rough)
 	if err != nil || len(values) == 0 {
 		return nil, err
 	}

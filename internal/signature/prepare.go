@@ -40,7 +40,7 @@ func Prepare(ctx context.Context, m *mosaic.Mosaic, modalities []int, filter Fil
 	for _, matrix := range m.Matrices {
 		if features := kept[matrix.Modality]; len(features) > 0 {
 			part := *matrix
-			part.Scale, part.Measured, part.Values = format.Logged, pick(matrix.Measured, features), newPrepared(m, matrix, features)
+			part.Scale, part.Measured, part.Values = format.Logged, linalg.Pick(matrix.Measured, features), newPrepared(m, matrix, features)
 			view.Matrices = append(view.Matrices, &part)
 		}
 	}
@@ -75,18 +75,11 @@ func (f Filter) choose(ctx context.Context, m *mosaic.Mosaic, modality int) ([]i
 }
 
 func restrict(m mosaic.Modality, features []int32) mosaic.Modality {
-	return mosaic.Modality{Name: m.Name, Features: pick(m.Features, features), IDs: pick(m.IDs, features), Control: pick(m.Control, features)}
-}
-
-func pick[T any](values []T, places []int32) []T {
-	if values == nil {
-		return nil
+	kept := mosaic.Modality{Name: m.Name, Features: linalg.Pick(m.Features, features), Control: linalg.Pick(m.Control, features)}
+	if m.IDs != nil {
+		kept.IDs = linalg.Pick(m.IDs, features)
 	}
-	picked := make([]T, len(places))
-	for i, place := range places {
-		picked[i] = values[place]
-	}
-	return picked
+	return kept
 }
 
 // prepared is a [linalg.RowSource] that filters and normalises another as it is read.
@@ -120,20 +113,13 @@ func (p prepared) ReadRows(dst *linalg.CSR, lo, hi int) error {
 	if !p.genes {
 		p.transform.Apply(lo, dst)
 	}
-	index, value, from, to := dst.Index, dst.Value, 0, 0
-	for row := range dst.Rows {
-		start, total := to, float32(0)
-		for end := dst.Ptr[row+1]; from < end; from++ {
-			if column := p.place[index[from]]; column >= 0 {
-				index[to], value[to] = column, value[from]
-				total += value[to]
-				to++
+	if dst.KeepColumns(p.place, p.cols); p.genes {
+		for row := range dst.Rows {
+			_, values := dst.Row(row)
+			if total := linalg.Sum(values); total > 0 {
+				linalg.Log1p(values, depth/total)
 			}
 		}
-		if dst.Ptr[row+1] = to; p.genes && total > 0 {
-			linalg.Log1p(value[start:to], depth/total)
-		}
 	}
-	dst.Cols, dst.Index, dst.Value = p.cols, index[:to], value[:to]
 	return nil
 }

@@ -29,20 +29,15 @@ type Features struct {
 
 // OfEmbedding returns the space in which every modality of m joins the cells of an integration.
 func OfEmbedding(ctx context.Context, m *mosaic.Mosaic, embedding *linalg.Dense) (*Space, error) {
-	prepared, err := Prepare(ctx, m, All(m), Filter{MinCells: DefaultMinCells})
+	all := make([]int, len(m.Modalities))
+	for i := range all {
+		all[i] = i
+	}
+	prepared, err := Prepare(ctx, m, all, Filter{MinCells: DefaultMinCells})
 	if err != nil {
 		return nil, err
 	}
 	return Place(ctx, prepared, embedding)
-}
-
-// All lists the modalities of m.
-func All(m *mosaic.Mosaic) []int {
-	modalities := make([]int, len(m.Modalities))
-	for i := range modalities {
-		modalities[i] = i
-	}
-	return modalities
 }
 
 // Place puts each feature of a prepared mosaic at Σ x⁺ cell / Σ x⁺ over the cells that measured it, x⁺ being
