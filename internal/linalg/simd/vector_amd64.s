@@ -527,7 +527,7 @@ avx2_done2:
 	RET
 
 // func gatherVector(dense []float32, index []int32, value []float32, rows []float32)
-// Requires: AVX, AVX512F, FMA3
+// Requires: AVX, AVX512F, FMA3, MMX+
 TEXT ·gatherVector(SB), NOSPLIT, $0-96
 	CMPB ·active+0(SB), $0x03
 	JNE  avx2
@@ -555,11 +555,52 @@ avx512_loop1:
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
-	LEAQ   -2(R8), R13
+	LEAQ   -16(R8), R13
+	LEAQ   -2(R13), R13
 	CMPQ   R12, R13
 	JG     avx512_done4
 
 avx512_loop3:
+	VBROADCASTSS (DI)(R12*4), Z8
+	MOVLQSX      (SI)(R12*4), R14
+	IMULQ        R10, R14
+	ADDQ         R9, R14
+	MOVLQSX      64(SI)(R12*4), R15
+	IMULQ        R10, R15
+	ADDQ         R9, R15
+	PREFETCHT0   (R15)
+	PREFETCHT0   64(R15)
+	PREFETCHT0   128(R15)
+	PREFETCHT0   192(R15)
+	VFMADD231PS  (R14), Z8, Z0
+	VFMADD231PS  64(R14), Z8, Z1
+	VFMADD231PS  128(R14), Z8, Z2
+	VFMADD231PS  192(R14), Z8, Z3
+	VBROADCASTSS 4(DI)(R12*4), Z8
+	MOVLQSX      4(SI)(R12*4), R14
+	IMULQ        R10, R14
+	ADDQ         R9, R14
+	MOVLQSX      68(SI)(R12*4), R15
+	IMULQ        R10, R15
+	ADDQ         R9, R15
+	PREFETCHT0   (R15)
+	PREFETCHT0   64(R15)
+	PREFETCHT0   128(R15)
+	PREFETCHT0   192(R15)
+	VFMADD231PS  (R14), Z8, Z4
+	VFMADD231PS  64(R14), Z8, Z5
+	VFMADD231PS  128(R14), Z8, Z6
+	VFMADD231PS  192(R14), Z8, Z7
+	ADDQ         $0x00000002, R12
+	CMPQ         R12, R13
+	JLE          avx512_loop3
+
+avx512_done4:
+	LEAQ -2(R8), R13
+	CMPQ R12, R13
+	JG   avx512_done6
+
+avx512_loop5:
 	VBROADCASTSS (DI)(R12*4), Z8
 	MOVLQSX      (SI)(R12*4), R14
 	IMULQ        R10, R14
@@ -578,14 +619,14 @@ avx512_loop3:
 	VFMADD231PS  192(R14), Z8, Z7
 	ADDQ         $0x00000002, R12
 	CMPQ         R12, R13
-	JLE          avx512_loop3
+	JLE          avx512_loop5
 
-avx512_done4:
+avx512_done6:
 	LEAQ -1(R8), R13
 	CMPQ R12, R13
-	JG   avx512_done6
+	JG   avx512_done8
 
-avx512_loop5:
+avx512_loop7:
 	VBROADCASTSS (DI)(R12*4), Z8
 	MOVLQSX      (SI)(R12*4), R14
 	IMULQ        R10, R14
@@ -596,9 +637,9 @@ avx512_loop5:
 	VFMADD231PS  192(R14), Z8, Z3
 	ADDQ         $0x00000001, R12
 	CMPQ         R12, R13
-	JLE          avx512_loop5
+	JLE          avx512_loop7
 
-avx512_done6:
+avx512_done8:
 	VADDPS  Z4, Z0, Z0
 	VMOVUPS Z0, (BX)(CX*4)
 	VADDPS  Z5, Z1, Z1
@@ -614,9 +655,9 @@ avx512_done6:
 avx512_done2:
 	LEAQ -48(AX), R11
 	CMPQ CX, R11
-	JG   avx512_done8
+	JG   avx512_done10
 
-avx512_loop7:
+avx512_loop9:
 	LEAQ   (DX)(CX*4), R9
 	XORQ   R12, R12
 	VXORPS X0, X0, X0
@@ -625,11 +666,48 @@ avx512_loop7:
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
 	VXORPS X5, X5, X5
-	LEAQ   -2(R8), R13
+	LEAQ   -16(R8), R13
+	LEAQ   -2(R13), R13
 	CMPQ   R12, R13
-	JG     avx512_done10
+	JG     avx512_done12
 
-avx512_loop9:
+avx512_loop11:
+	VBROADCASTSS (DI)(R12*4), Z6
+	MOVLQSX      (SI)(R12*4), R14
+	IMULQ        R10, R14
+	ADDQ         R9, R14
+	MOVLQSX      64(SI)(R12*4), R15
+	IMULQ        R10, R15
+	ADDQ         R9, R15
+	PREFETCHT0   (R15)
+	PREFETCHT0   64(R15)
+	PREFETCHT0   128(R15)
+	VFMADD231PS  (R14), Z6, Z0
+	VFMADD231PS  64(R14), Z6, Z1
+	VFMADD231PS  128(R14), Z6, Z2
+	VBROADCASTSS 4(DI)(R12*4), Z6
+	MOVLQSX      4(SI)(R12*4), R14
+	IMULQ        R10, R14
+	ADDQ         R9, R14
+	MOVLQSX      68(SI)(R12*4), R15
+	IMULQ        R10, R15
+	ADDQ         R9, R15
+	PREFETCHT0   (R15)
+	PREFETCHT0   64(R15)
+	PREFETCHT0   128(R15)
+	VFMADD231PS  (R14), Z6, Z3
+	VFMADD231PS  64(R14), Z6, Z4
+	VFMADD231PS  128(R14), Z6, Z5
+	ADDQ         $0x00000002, R12
+	CMPQ         R12, R13
+	JLE          avx512_loop11
+
+avx512_done12:
+	LEAQ -2(R8), R13
+	CMPQ R12, R13
+	JG   avx512_done14
+
+avx512_loop13:
 	VBROADCASTSS (DI)(R12*4), Z6
 	MOVLQSX      (SI)(R12*4), R14
 	IMULQ        R10, R14
@@ -646,14 +724,14 @@ avx512_loop9:
 	VFMADD231PS  128(R14), Z6, Z5
 	ADDQ         $0x00000002, R12
 	CMPQ         R12, R13
-	JLE          avx512_loop9
+	JLE          avx512_loop13
 
-avx512_done10:
+avx512_done14:
 	LEAQ -1(R8), R13
 	CMPQ R12, R13
-	JG   avx512_done12
+	JG   avx512_done16
 
-avx512_loop11:
+avx512_loop15:
 	VBROADCASTSS (DI)(R12*4), Z6
 	MOVLQSX      (SI)(R12*4), R14
 	IMULQ        R10, R14
@@ -663,9 +741,9 @@ avx512_loop11:
 	VFMADD231PS  128(R14), Z6, Z2
 	ADDQ         $0x00000001, R12
 	CMPQ         R12, R13
-	JLE          avx512_loop11
+	JLE          avx512_loop15
 
-avx512_done12:
+avx512_done16:
 	VADDPS  Z3, Z0, Z0
 	VMOVUPS Z0, (BX)(CX*4)
 	VADDPS  Z4, Z1, Z1
@@ -674,14 +752,14 @@ avx512_done12:
 	VMOVUPS Z2, 128(BX)(CX*4)
 	ADDQ    $0x00000030, CX
 	CMPQ    CX, R11
-	JLE     avx512_loop7
+	JLE     avx512_loop9
 
-avx512_done8:
+avx512_done10:
 	LEAQ -32(AX), R11
 	CMPQ CX, R11
-	JG   avx512_done14
+	JG   avx512_done18
 
-avx512_loop13:
+avx512_loop17:
 	LEAQ   (DX)(CX*4), R9
 	XORQ   R12, R12
 	VXORPS X0, X0, X0
@@ -692,11 +770,66 @@ avx512_loop13:
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
-	LEAQ   -4(R8), R13
+	LEAQ   -16(R8), R13
+	LEAQ   -4(R13), R13
 	CMPQ   R12, R13
-	JG     avx512_done16
+	JG     avx512_done20
 
-avx512_loop15:
+avx512_loop19:
+	VBROADCASTSS (DI)(R12*4), Z8
+	MOVLQSX      (SI)(R12*4), R14
+	IMULQ        R10, R14
+	ADDQ         R9, R14
+	MOVLQSX      64(SI)(R12*4), R15
+	IMULQ        R10, R15
+	ADDQ         R9, R15
+	PREFETCHT0   (R15)
+	PREFETCHT0   64(R15)
+	VFMADD231PS  (R14), Z8, Z0
+	VFMADD231PS  64(R14), Z8, Z1
+	VBROADCASTSS 4(DI)(R12*4), Z8
+	MOVLQSX      4(SI)(R12*4), R14
+	IMULQ        R10, R14
+	ADDQ         R9, R14
+	MOVLQSX      68(SI)(R12*4), R15
+	IMULQ        R10, R15
+	ADDQ         R9, R15
+	PREFETCHT0   (R15)
+	PREFETCHT0   64(R15)
+	VFMADD231PS  (R14), Z8, Z2
+	VFMADD231PS  64(R14), Z8, Z3
+	VBROADCASTSS 8(DI)(R12*4), Z8
+	MOVLQSX      8(SI)(R12*4), R14
+	IMULQ        R10, R14
+	ADDQ         R9, R14
+	MOVLQSX      72(SI)(R12*4), R15
+	IMULQ        R10, R15
+	ADDQ         R9, R15
+	PREFETCHT0   (R15)
+	PREFETCHT0   64(R15)
+	VFMADD231PS  (R14), Z8, Z4
+	VFMADD231PS  64(R14), Z8, Z5
+	VBROADCASTSS 12(DI)(R12*4), Z8
+	MOVLQSX      12(SI)(R12*4), R14
+	IMULQ        R10, R14
+	ADDQ         R9, R14
+	MOVLQSX      76(SI)(R12*4), R15
+	IMULQ        R10, R15
+	ADDQ         R9, R15
+	PREFETCHT0   (R15)
+	PREFETCHT0   64(R15)
+	VFMADD231PS  (R14), Z8, Z6
+	VFMADD231PS  64(R14), Z8, Z7
+	ADDQ         $0x00000004, R12
+	CMPQ         R12, R13
+	JLE          avx512_loop19
+
+avx512_done20:
+	LEAQ -4(R8), R13
+	CMPQ R12, R13
+	JG   avx512_done22
+
+avx512_loop21:
 	VBROADCASTSS (DI)(R12*4), Z8
 	MOVLQSX      (SI)(R12*4), R14
 	IMULQ        R10, R14
@@ -723,14 +856,14 @@ avx512_loop15:
 	VFMADD231PS  64(R14), Z8, Z7
 	ADDQ         $0x00000004, R12
 	CMPQ         R12, R13
-	JLE          avx512_loop15
+	JLE          avx512_loop21
 
-avx512_done16:
+avx512_done22:
 	LEAQ -1(R8), R13
 	CMPQ R12, R13
-	JG   avx512_done18
+	JG   avx512_done24
 
-avx512_loop17:
+avx512_loop23:
 	VBROADCASTSS (DI)(R12*4), Z8
 	MOVLQSX      (SI)(R12*4), R14
 	IMULQ        R10, R14
@@ -739,9 +872,9 @@ avx512_loop17:
 	VFMADD231PS  64(R14), Z8, Z1
 	ADDQ         $0x00000001, R12
 	CMPQ         R12, R13
-	JLE          avx512_loop17
+	JLE          avx512_loop23
 
-avx512_done18:
+avx512_done24:
 	VADDPS  Z2, Z0, Z0
 	VADDPS  Z4, Z0, Z0
 	VADDPS  Z6, Z0, Z0
@@ -752,25 +885,72 @@ avx512_done18:
 	VMOVUPS Z1, 64(BX)(CX*4)
 	ADDQ    $0x00000020, CX
 	CMPQ    CX, R11
-	JLE     avx512_loop13
+	JLE     avx512_loop17
 
-avx512_done14:
+avx512_done18:
 	LEAQ -16(AX), AX
 	CMPQ CX, AX
-	JG   avx512_done20
+	JG   avx512_done26
 
-avx512_loop19:
+avx512_loop25:
 	LEAQ   (DX)(CX*4), R9
 	XORQ   R11, R11
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
-	LEAQ   -4(R8), R12
+	LEAQ   -16(R8), R12
+	LEAQ   -4(R12), R12
 	CMPQ   R11, R12
-	JG     avx512_done22
+	JG     avx512_done28
 
-avx512_loop21:
+avx512_loop27:
+	VBROADCASTSS (DI)(R11*4), Z4
+	MOVLQSX      (SI)(R11*4), R13
+	IMULQ        R10, R13
+	ADDQ         R9, R13
+	MOVLQSX      64(SI)(R11*4), R14
+	IMULQ        R10, R14
+	ADDQ         R9, R14
+	PREFETCHT0   (R14)
+	VFMADD231PS  (R13), Z4, Z0
+	VBROADCASTSS 4(DI)(R11*4), Z4
+	MOVLQSX      4(SI)(R11*4), R13
+	IMULQ        R10, R13
+	ADDQ         R9, R13
+	MOVLQSX      68(SI)(R11*4), R14
+	IMULQ        R10, R14
+	ADDQ         R9, R14
+	PREFETCHT0   (R14)
+	VFMADD231PS  (R13), Z4, Z1
+	VBROADCASTSS 8(DI)(R11*4), Z4
+	MOVLQSX      8(SI)(R11*4), R13
+	IMULQ        R10, R13
+	ADDQ         R9, R13
+	MOVLQSX      72(SI)(R11*4), R14
+	IMULQ        R10, R14
+	ADDQ         R9, R14
+	PREFETCHT0   (R14)
+	VFMADD231PS  (R13), Z4, Z2
+	VBROADCASTSS 12(DI)(R11*4), Z4
+	MOVLQSX      12(SI)(R11*4), R13
+	IMULQ        R10, R13
+	ADDQ         R9, R13
+	MOVLQSX      76(SI)(R11*4), R14
+	IMULQ        R10, R14
+	ADDQ         R9, R14
+	PREFETCHT0   (R14)
+	VFMADD231PS  (R13), Z4, Z3
+	ADDQ         $0x00000004, R11
+	CMPQ         R11, R12
+	JLE          avx512_loop27
+
+avx512_done28:
+	LEAQ -4(R8), R12
+	CMPQ R11, R12
+	JG   avx512_done30
+
+avx512_loop29:
 	VBROADCASTSS (DI)(R11*4), Z4
 	MOVLQSX      (SI)(R11*4), R13
 	IMULQ        R10, R13
@@ -793,14 +973,14 @@ avx512_loop21:
 	VFMADD231PS  (R13), Z4, Z3
 	ADDQ         $0x00000004, R11
 	CMPQ         R11, R12
-	JLE          avx512_loop21
+	JLE          avx512_loop29
 
-avx512_done22:
+avx512_done30:
 	LEAQ -1(R8), R12
 	CMPQ R11, R12
-	JG   avx512_done24
+	JG   avx512_done32
 
-avx512_loop23:
+avx512_loop31:
 	VBROADCASTSS (DI)(R11*4), Z4
 	MOVLQSX      (SI)(R11*4), R13
 	IMULQ        R10, R13
@@ -808,18 +988,18 @@ avx512_loop23:
 	VFMADD231PS  (R13), Z4, Z0
 	ADDQ         $0x00000001, R11
 	CMPQ         R11, R12
-	JLE          avx512_loop23
+	JLE          avx512_loop31
 
-avx512_done24:
+avx512_done32:
 	VADDPS  Z1, Z0, Z0
 	VADDPS  Z2, Z0, Z0
 	VADDPS  Z3, Z0, Z0
 	VMOVUPS Z0, (BX)(CX*4)
 	ADDQ    $0x00000010, CX
 	CMPQ    CX, AX
-	JLE     avx512_loop19
+	JLE     avx512_loop25
 
-avx512_done20:
+avx512_done26:
 	VZEROUPPER
 	RET
 
@@ -848,11 +1028,41 @@ avx2_loop1:
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
-	LEAQ   -1(R8), R13
+	LEAQ   -16(R8), R13
+	LEAQ   -1(R13), R13
 	CMPQ   R12, R13
 	JG     avx2_done4
 
 avx2_loop3:
+	VBROADCASTSS (DI)(R12*4), Y8
+	MOVLQSX      (SI)(R12*4), R14
+	IMULQ        R10, R14
+	ADDQ         R9, R14
+	MOVLQSX      64(SI)(R12*4), R15
+	IMULQ        R10, R15
+	ADDQ         R9, R15
+	PREFETCHT0   (R15)
+	PREFETCHT0   64(R15)
+	PREFETCHT0   128(R15)
+	PREFETCHT0   192(R15)
+	VFMADD231PS  (R14), Y8, Y0
+	VFMADD231PS  32(R14), Y8, Y1
+	VFMADD231PS  64(R14), Y8, Y2
+	VFMADD231PS  96(R14), Y8, Y3
+	VFMADD231PS  128(R14), Y8, Y4
+	VFMADD231PS  160(R14), Y8, Y5
+	VFMADD231PS  192(R14), Y8, Y6
+	VFMADD231PS  224(R14), Y8, Y7
+	ADDQ         $0x00000001, R12
+	CMPQ         R12, R13
+	JLE          avx2_loop3
+
+avx2_done4:
+	LEAQ -1(R8), R13
+	CMPQ R12, R13
+	JG   avx2_done6
+
+avx2_loop5:
 	VBROADCASTSS (DI)(R12*4), Y8
 	MOVLQSX      (SI)(R12*4), R14
 	IMULQ        R10, R14
@@ -867,9 +1077,9 @@ avx2_loop3:
 	VFMADD231PS  224(R14), Y8, Y7
 	ADDQ         $0x00000001, R12
 	CMPQ         R12, R13
-	JLE          avx2_loop3
+	JLE          avx2_loop5
 
-avx2_done4:
+avx2_done6:
 	VMOVUPS Y0, (BX)(CX*4)
 	VMOVUPS Y1, 32(BX)(CX*4)
 	VMOVUPS Y2, 64(BX)(CX*4)
@@ -885,9 +1095,9 @@ avx2_done4:
 avx2_done2:
 	LEAQ -48(AX), R11
 	CMPQ CX, R11
-	JG   avx2_done6
+	JG   avx2_done8
 
-avx2_loop5:
+avx2_loop7:
 	LEAQ   (DX)(CX*4), R9
 	XORQ   R12, R12
 	VXORPS X0, X0, X0
@@ -896,11 +1106,38 @@ avx2_loop5:
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
 	VXORPS X5, X5, X5
-	LEAQ   -1(R8), R13
+	LEAQ   -16(R8), R13
+	LEAQ   -1(R13), R13
 	CMPQ   R12, R13
-	JG     avx2_done8
+	JG     avx2_done10
 
-avx2_loop7:
+avx2_loop9:
+	VBROADCASTSS (DI)(R12*4), Y6
+	MOVLQSX      (SI)(R12*4), R14
+	IMULQ        R10, R14
+	ADDQ         R9, R14
+	MOVLQSX      64(SI)(R12*4), R15
+	IMULQ        R10, R15
+	ADDQ         R9, R15
+	PREFETCHT0   (R15)
+	PREFETCHT0   64(R15)
+	PREFETCHT0   128(R15)
+	VFMADD231PS  (R14), Y6, Y0
+	VFMADD231PS  32(R14), Y6, Y1
+	VFMADD231PS  64(R14), Y6, Y2
+	VFMADD231PS  96(R14), Y6, Y3
+	VFMADD231PS  128(R14), Y6, Y4
+	VFMADD231PS  160(R14), Y6, Y5
+	ADDQ         $0x00000001, R12
+	CMPQ         R12, R13
+	JLE          avx2_loop9
+
+avx2_done10:
+	LEAQ -1(R8), R13
+	CMPQ R12, R13
+	JG   avx2_done12
+
+avx2_loop11:
 	VBROADCASTSS (DI)(R12*4), Y6
 	MOVLQSX      (SI)(R12*4), R14
 	IMULQ        R10, R14
@@ -913,9 +1150,9 @@ avx2_loop7:
 	VFMADD231PS  160(R14), Y6, Y5
 	ADDQ         $0x00000001, R12
 	CMPQ         R12, R13
-	JLE          avx2_loop7
+	JLE          avx2_loop11
 
-avx2_done8:
+avx2_done12:
 	VMOVUPS Y0, (BX)(CX*4)
 	VMOVUPS Y1, 32(BX)(CX*4)
 	VMOVUPS Y2, 64(BX)(CX*4)
@@ -924,14 +1161,14 @@ avx2_done8:
 	VMOVUPS Y5, 160(BX)(CX*4)
 	ADDQ    $0x00000030, CX
 	CMPQ    CX, R11
-	JLE     avx2_loop5
+	JLE     avx2_loop7
 
-avx2_done6:
+avx2_done8:
 	LEAQ -32(AX), R11
 	CMPQ CX, R11
-	JG   avx2_done10
+	JG   avx2_done14
 
-avx2_loop9:
+avx2_loop13:
 	LEAQ   (DX)(CX*4), R9
 	XORQ   R12, R12
 	VXORPS X0, X0, X0
@@ -942,11 +1179,48 @@ avx2_loop9:
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
-	LEAQ   -2(R8), R13
+	LEAQ   -16(R8), R13
+	LEAQ   -2(R13), R13
 	CMPQ   R12, R13
-	JG     avx2_done12
+	JG     avx2_done16
 
-avx2_loop11:
+avx2_loop15:
+	VBROADCASTSS (DI)(R12*4), Y8
+	MOVLQSX      (SI)(R12*4), R14
+	IMULQ        R10, R14
+	ADDQ         R9, R14
+	MOVLQSX      64(SI)(R12*4), R15
+	IMULQ        R10, R15
+	ADDQ         R9, R15
+	PREFETCHT0   (R15)
+	PREFETCHT0   64(R15)
+	VFMADD231PS  (R14), Y8, Y0
+	VFMADD231PS  32(R14), Y8, Y1
+	VFMADD231PS  64(R14), Y8, Y2
+	VFMADD231PS  96(R14), Y8, Y3
+	VBROADCASTSS 4(DI)(R12*4), Y8
+	MOVLQSX      4(SI)(R12*4), R14
+	IMULQ        R10, R14
+	ADDQ         R9, R14
+	MOVLQSX      68(SI)(R12*4), R15
+	IMULQ        R10, R15
+	ADDQ         R9, R15
+	PREFETCHT0   (R15)
+	PREFETCHT0   64(R15)
+	VFMADD231PS  (R14), Y8, Y4
+	VFMADD231PS  32(R14), Y8, Y5
+	VFMADD231PS  64(R14), Y8, Y6
+	VFMADD231PS  96(R14), Y8, Y7
+	ADDQ         $0x00000002, R12
+	CMPQ         R12, R13
+	JLE          avx2_loop15
+
+avx2_done16:
+	LEAQ -2(R8), R13
+	CMPQ R12, R13
+	JG   avx2_done18
+
+avx2_loop17:
 	VBROADCASTSS (DI)(R12*4), Y8
 	MOVLQSX      (SI)(R12*4), R14
 	IMULQ        R10, R14
@@ -965,14 +1239,14 @@ avx2_loop11:
 	VFMADD231PS  96(R14), Y8, Y7
 	ADDQ         $0x00000002, R12
 	CMPQ         R12, R13
-	JLE          avx2_loop11
+	JLE          avx2_loop17
 
-avx2_done12:
+avx2_done18:
 	LEAQ -1(R8), R13
 	CMPQ R12, R13
-	JG   avx2_done14
+	JG   avx2_done20
 
-avx2_loop13:
+avx2_loop19:
 	VBROADCASTSS (DI)(R12*4), Y8
 	MOVLQSX      (SI)(R12*4), R14
 	IMULQ        R10, R14
@@ -983,9 +1257,9 @@ avx2_loop13:
 	VFMADD231PS  96(R14), Y8, Y3
 	ADDQ         $0x00000001, R12
 	CMPQ         R12, R13
-	JLE          avx2_loop13
+	JLE          avx2_loop19
 
-avx2_done14:
+avx2_done20:
 	VADDPS  Y4, Y0, Y0
 	VMOVUPS Y0, (BX)(CX*4)
 	VADDPS  Y5, Y1, Y1
@@ -996,14 +1270,14 @@ avx2_done14:
 	VMOVUPS Y3, 96(BX)(CX*4)
 	ADDQ    $0x00000020, CX
 	CMPQ    CX, R11
-	JLE     avx2_loop9
+	JLE     avx2_loop13
 
-avx2_done10:
+avx2_done14:
 	LEAQ -16(AX), AX
 	CMPQ CX, AX
-	JG   avx2_done16
+	JG   avx2_done22
 
-avx2_loop15:
+avx2_loop21:
 	LEAQ   (DX)(CX*4), R9
 	XORQ   R11, R11
 	VXORPS X0, X0, X0
@@ -1014,11 +1288,62 @@ avx2_loop15:
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
-	LEAQ   -4(R8), R12
+	LEAQ   -16(R8), R12
+	LEAQ   -4(R12), R12
 	CMPQ   R11, R12
-	JG     avx2_done18
+	JG     avx2_done24
 
-avx2_loop17:
+avx2_loop23:
+	VBROADCASTSS (DI)(R11*4), Y8
+	MOVLQSX      (SI)(R11*4), R13
+	IMULQ        R10, R13
+	ADDQ         R9, R13
+	MOVLQSX      64(SI)(R11*4), R14
+	IMULQ        R10, R14
+	ADDQ         R9, R14
+	PREFETCHT0   (R14)
+	VFMADD231PS  (R13), Y8, Y0
+	VFMADD231PS  32(R13), Y8, Y1
+	VBROADCASTSS 4(DI)(R11*4), Y8
+	MOVLQSX      4(SI)(R11*4), R13
+	IMULQ        R10, R13
+	ADDQ         R9, R13
+	MOVLQSX      68(SI)(R11*4), R14
+	IMULQ        R10, R14
+	ADDQ         R9, R14
+	PREFETCHT0   (R14)
+	VFMADD231PS  (R13), Y8, Y2
+	VFMADD231PS  32(R13), Y8, Y3
+	VBROADCASTSS 8(DI)(R11*4), Y8
+	MOVLQSX      8(SI)(R11*4), R13
+	IMULQ        R10, R13
+	ADDQ         R9, R13
+	MOVLQSX      72(SI)(R11*4), R14
+	IMULQ        R10, R14
+	ADDQ         R9, R14
+	PREFETCHT0   (R14)
+	VFMADD231PS  (R13), Y8, Y4
+	VFMADD231PS  32(R13), Y8, Y5
+	VBROADCASTSS 12(DI)(R11*4), Y8
+	MOVLQSX      12(SI)(R11*4), R13
+	IMULQ        R10, R13
+	ADDQ         R9, R13
+	MOVLQSX      76(SI)(R11*4), R14
+	IMULQ        R10, R14
+	ADDQ         R9, R14
+	PREFETCHT0   (R14)
+	VFMADD231PS  (R13), Y8, Y6
+	VFMADD231PS  32(R13), Y8, Y7
+	ADDQ         $0x00000004, R11
+	CMPQ         R11, R12
+	JLE          avx2_loop23
+
+avx2_done24:
+	LEAQ -4(R8), R12
+	CMPQ R11, R12
+	JG   avx2_done26
+
+avx2_loop25:
 	VBROADCASTSS (DI)(R11*4), Y8
 	MOVLQSX      (SI)(R11*4), R13
 	IMULQ        R10, R13
@@ -1045,14 +1370,14 @@ avx2_loop17:
 	VFMADD231PS  32(R13), Y8, Y7
 	ADDQ         $0x00000004, R11
 	CMPQ         R11, R12
-	JLE          avx2_loop17
+	JLE          avx2_loop25
 
-avx2_done18:
+avx2_done26:
 	LEAQ -1(R8), R12
 	CMPQ R11, R12
-	JG   avx2_done20
+	JG   avx2_done28
 
-avx2_loop19:
+avx2_loop27:
 	VBROADCASTSS (DI)(R11*4), Y8
 	MOVLQSX      (SI)(R11*4), R13
 	IMULQ        R10, R13
@@ -1061,9 +1386,9 @@ avx2_loop19:
 	VFMADD231PS  32(R13), Y8, Y1
 	ADDQ         $0x00000001, R11
 	CMPQ         R11, R12
-	JLE          avx2_loop19
+	JLE          avx2_loop27
 
-avx2_done20:
+avx2_done28:
 	VADDPS  Y2, Y0, Y0
 	VADDPS  Y4, Y0, Y0
 	VADDPS  Y6, Y0, Y0
@@ -1074,9 +1399,9 @@ avx2_done20:
 	VMOVUPS Y1, 32(BX)(CX*4)
 	ADDQ    $0x00000010, CX
 	CMPQ    CX, AX
-	JLE     avx2_loop15
+	JLE     avx2_loop21
 
-avx2_done16:
+avx2_done22:
 	VZEROUPPER
 	RET
 

@@ -50,6 +50,21 @@ func (r sparseRow) entries(end reg.Register, group int, body func(member int, va
 	})
 }
 
+// prefetched runs body for all but the last entries, while fetching the dense rows of later ones.
+// By itself the processor does not run far enough ahead to hide a miss of its own cache.
+func (r sparseRow) prefetched(vectors, group int, body func(member int, value reg.VecPhysical, row Mem)) {
+	const ahead, cacheLine = 16, 64
+	early := GP64()
+	LEAQ(Mem{Base: r.count, Disp: -ahead}, early)
+	r.entries(early, group, func(member int, value reg.VecPhysical, row Mem) {
+		coming := r.row(member + ahead)
+		for offset := 0; offset < vectors*r.bytes(); offset += cacheLine {
+			PREFETCHT0(coming.Offset(offset))
+		}
+		body(member, value, row)
+	})
+}
+
 func gather(m *machine) {
 	strips(m, func(r sparseRow, vectors int) {
 		// Narrow strips take turns between sets of sums, to hide the adder's latency.
@@ -60,6 +75,7 @@ func gather(m *machine) {
 				VFMADD231PS(m.nth(row, v), value, sums[set*vectors+v])
 			}
 		}
+		r.prefetched(vectors, sets, add)
 		if sets > 1 {
 			r.entries(r.count, sets, add)
 		}
@@ -86,17 +102,7 @@ func scatter(m *machine) {
 				VMOVUPS(sum, m.nth(row, v))
 			}
 		}
-		// Waiting stores keep the processor from running far ahead by itself, so rows are prefetched.
-		const ahead, cacheLine = 16, 64
-		early := GP64()
-		LEAQ(Mem{Base: r.count, Disp: -ahead}, early)
-		r.entries(early, 1, func(_ int, value reg.VecPhysical, row Mem) {
-			coming := r.row(ahead)
-			for offset := 0; offset < vectors*m.bytes(); offset += cacheLine {
-				PREFETCHT0(coming.Offset(offset))
-			}
-			add(0, value, row)
-		})
+		r.prefetched(vectors, 1, add)
 		r.entries(r.count, 1, add)
 	})
 }
