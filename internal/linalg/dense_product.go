@@ -15,7 +15,7 @@ func MulT(dst, a, b *Dense) { multiply(dst, a.view(), b.view().transposed(), fal
 // TMulAdd adds Aᵀ B to dst.
 func TMulAdd(dst, a, b *Dense) { multiply(dst, a.view().transposed(), b.view(), true) }
 
-// view is a matrix whose element (i, j) is data[i*rowStep+j*colStep].
+// view is a matrix whose element (i, j) is data[i*rowStep+j*colStep]. One of the steps is 1.
 type view struct {
 	data             []float32
 	rows, cols       int
@@ -68,15 +68,20 @@ func (s *productSpace) pack(b view) {
 	for j := 0; j < b.cols; j += simd.PanelWidth {
 		panel, part := s.panels[j*(b.rows+1):], b.block(0, j, b.rows, simd.PanelWidth)
 		clear(panel[:simd.PanelWidth])
-		for d := range b.rows {
-			to, from := panel[(d+1)*simd.PanelWidth:][:simd.PanelWidth], part.data[d*b.rowStep:]
-			clear(to[part.cols:])
-			if b.colStep == 1 {
-				copy(to, from[:part.cols])
-				continue
+		rows := panel[simd.PanelWidth:][:b.rows*simd.PanelWidth]
+		if part.cols < simd.PanelWidth {
+			clear(rows)
+		}
+		switch {
+		case b.colStep != 1:
+			for c := range part.cols {
+				setLane(rows, c, part.data[c*b.colStep:][:b.rows])
 			}
-			for c := range to[:part.cols] {
-				to[c] = from[c*b.colStep]
+		case b.rowStep == simd.PanelWidth && part.cols == simd.PanelWidth:
+			copy(rows, part.data)
+		default:
+			for d := range b.rows {
+				copy(rows[d*simd.PanelWidth:], part.data[d*b.rowStep:][:part.cols])
 			}
 		}
 	}
@@ -91,7 +96,16 @@ func (s *productSpace) apply(dst, a view, add bool) {
 		for r := range starts {
 			starts[r] = min(i+r, a.rows-1) * a.rowStep
 		}
+		whole := dst.cols == width && dst.rowStep == width && i+simd.TileRows <= a.rows
+		if whole && !add {
+			simd.Tile(dst.data[i*width:][:len(tile)], a.data, &starts, a.colStep, s.panels[:], a.cols)
+			continue
+		}
 		simd.Tile(tile, a.data, &starts, a.colStep, s.panels[:], a.cols)
+		if whole {
+			Axpy(1, tile, dst.data[i*width:][:len(tile)])
+			continue
+		}
 		for r := range min(simd.TileRows, a.rows-i) {
 			to, from := dst.data[(i+r)*dst.rowStep:][:dst.cols], tile[r*width:][:dst.cols]
 			if add {

@@ -14,11 +14,12 @@ func KMeans(points *Dense, k, rounds int, seed uint64) (centres *Dense, labels [
 	if points.Rows == 0 {
 		return NewDense(0, points.Cols), nil
 	}
-	centres, labels = seedCentres(points, k, rand.New(rand.NewPCG(seed, 0)))
+	assign := newAssigner(points, true)
+	centres, labels = seedCentres(assign, k, rand.New(rand.NewPCG(seed, 0)))
 	for range rounds {
 		moveToMeans(centres, points, labels)
 		previous := labels
-		if labels = Nearest(points, centres, 1).Index; slices.Equal(labels, previous) {
+		if labels = assign.nearest(centres).Index; slices.Equal(labels, previous) {
 			break
 		}
 	}
@@ -28,15 +29,16 @@ func KMeans(points *Dense, k, rounds int, seed uint64) (centres *Dense, labels [
 // seedCentres draws each centre with a chance proportional to its squared
 // distance from the earlier ones (k-means++, Arthur and Vassilvitskii 2007).
 // They are drawn in growing batches, so that distances come from matrix products.
-func seedCentres(points *Dense, k int, random *rand.Rand) (*Dense, []int32) {
+func seedCentres(assign *assigner, k int, random *rand.Rand) (*Dense, []int32) {
+	points := assign.queries
 	chosen := []int32{random.Int32N(int32(points.Rows))}
-	best := Nearest(points, points.Take(chosen), 1)
+	best := assign.nearest(points.Take(chosen))
 	for len(chosen) < k {
 		batch := drawFar(points, best.Distance, min(k-len(chosen), len(chosen)/2+1), random)
 		if len(batch) == 0 {
 			break
 		}
-		fresh := Nearest(points, points.Take(batch), 1)
+		fresh := assign.nearest(points.Take(batch))
 		for i, distance := range fresh.Distance {
 			if distance < best.Distance[i] {
 				best.Index[i], best.Distance[i] = int32(len(chosen))+fresh.Index[i], distance

@@ -39,6 +39,9 @@ const queryBlock = 96
 // are fewer. It is exact and parallel. Ties go to the lower index.
 func Nearest(queries, points *Dense, k int) *Lists {
 	mustFit(queries.Cols == points.Cols)
+	if k == 1 && points.Rows > 0 {
+		return newAssigner(queries, false).nearest(points)
+	}
 	lists := NewLists(queries.Rows, min(k, points.Rows))
 	if lists.K == 0 {
 		return lists

@@ -24,8 +24,8 @@ func lattice(rows, cols int, seed uint64) *linalg.Dense {
 func TestNearestMatchesAStableSort(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		points := lattice(rapid.IntRange(0, 600).Draw(t, "points"), rapid.IntRange(1, 40).Draw(t, "dimensions"), 1)
-		queries := lattice(rapid.IntRange(0, 110).Draw(t, "queries"), points.Cols, 2)
-		k := rapid.IntRange(0, 70).Draw(t, "k")
+		queries := lattice(rapid.IntRange(0, 300).Draw(t, "queries"), points.Cols, 2)
+		k := rapid.OneOf(rapid.Just(1), rapid.IntRange(0, 70)).Draw(t, "k")
 		lists := linalg.Nearest(queries, points, k)
 		for i := range queries.Rows {
 			squared := func(j int32) float32 { return linalg.SquaredDistance(queries.Row(i), points.Row(int(j))) }

@@ -15,24 +15,46 @@ type Packed struct {
 }
 
 // Pack copies the given rows of points. Their row numbers become their ids.
-func Pack(points *Dense, rows []int32) Packed {
+func Pack(points *Dense, rows []int32) (packed Packed) {
+	packed.fill(points, rows)
+	return packed
+}
+
+// fill is [Pack] in the memory that p has.
+func (p *Packed) fill(points *Dense, rows []int32) {
 	width, height := roundUp(len(rows), simd.PanelWidth), points.Cols+1
-	packed := Packed{make([]float32, width*height), make([]int32, width)}
-	copy(packed.ids, rows)
-	for i := range width {
-		lane := i % simd.PanelWidth
-		column := packed.panels[(i-lane)*height+lane:]
-		if i >= len(rows) {
-			column[0] = float32(math.Inf(1))
-			continue
+	p.panels, p.ids = slices.Grow(p.panels[:0], width*height)[:width*height], slices.Grow(p.ids[:0], width)[:width]
+	clear(p.ids[copy(p.ids, rows):])
+	for lo := 0; lo < width; lo += simd.PanelWidth {
+		panel, members := p.panels[lo*height:][:simd.PanelWidth*height], rows[lo:min(lo+simd.PanelWidth, len(rows))]
+		if len(members) < simd.PanelWidth {
+			clear(panel)
 		}
-		point := points.Row(int(rows[i]))
-		column[0] = Dot(point, point)
-		for d, v := range point {
-			column[(d+1)*simd.PanelWidth] = -2 * v
+		for lane, row := range members {
+			setLane(panel[simd.PanelWidth:], lane, points.Row(int(row)))
+		}
+		Scale(-2, panel)
+		for lane := range simd.PanelWidth {
+			panel[lane] = float32(math.Inf(1))
+			if lane < len(members) {
+				point := points.Row(int(members[lane]))
+				panel[lane] = Dot(point, point)
+			}
 		}
 	}
-	return packed
+}
+
+// setLane makes values one column of the rows of a panel.
+func setLane(rows []float32, lane int, values []float32) {
+	const w = simd.PanelWidth
+	lane &= w - 1 // spares the checks of bounds
+	for ; len(values) >= 4; rows, values = rows[4*w:], values[4:] {
+		four := (*[4 * w]float32)(rows)
+		four[lane], four[w+lane], four[2*w+lane], four[3*w+lane] = values[0], values[1], values[2], values[3]
+	}
+	for d, value := range values {
+		rows[d*w+lane] = value
+	}
 }
 
 // Shortlists keeps the nearest points seen so far by each of a block of
@@ -96,17 +118,21 @@ func (s *Shortlists) Best(query int, index []int32) {
 // distance has lost too many digits in its score, and is taken from differences.
 const closeShare = 1. / 64
 
+// distance returns that of a point from a query of the squared length own, given its square as products have it.
+func distance(squared, own float32, query []float32, points *Dense, point int32) float32 {
+	if squared <= closeShare*own {
+		squared = SquaredDistance(query, points.Row(int(point)))
+	}
+	return float32(math.Sqrt(float64(squared)))
+}
+
 // Fill makes a query's list the given row of lists, with distances good to about one part in 100,000.
 func (s *Shortlists) Fill(query int, lists *Lists, row int, points *Dense) {
 	index, distances := lists.Row(row)
 	q := s.queries.Row(query)
 	own := Dot(q, q)
 	for j, key := range s.list(query)[s.width-s.k:] {
-		squared := key.Score() + own
-		if squared <= closeShare*own {
-			squared = SquaredDistance(q, points.Row(int(key.ID())))
-		}
-		index[j], distances[j] = key.ID(), float32(math.Sqrt(float64(squared)))
+		index[j], distances[j] = key.ID(), distance(key.Score()+own, own, q, points, key.ID())
 	}
 	lists.Sort(row)
 }

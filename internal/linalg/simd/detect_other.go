@@ -16,5 +16,6 @@ var (
 	scatterVector         = scatterPlain
 	tileVector            = tilePlain
 	keepLowestVector      = keepLowestPlain
+	lowerVector           = lowerPlain
 	nudgeVector           = nudgePlain
 )

@@ -89,6 +89,14 @@ func keepLowestPlain(list []Key, scores []float32, ids []int32) {
 	}
 }
 
+func lowerPlain(best []float32, ids []int32, scores []float32, offset float32, id int32) {
+	for i := range best {
+		if score := scores[i] + offset; score < best[i] {
+			best[i], ids[i] = score, id
+		}
+	}
+}
+
 func nudgePlain(x, y, px, py []float32, f *Force) {
 	for i := range x {
 		dx, dy := x[i]-px[i], y[i]-py[i]

@@ -157,6 +157,17 @@ func KeepLowest(list []Key, scores []float32, ids []int32) {
 	}
 }
 
+// Lower replaces each of best by its score plus offset where that is lower,
+// and there writes id. The number of scores is a multiple of [Lanes].
+func Lower(best []float32, ids []int32, scores []float32, offset float32, id int32) {
+	require(len(best)%Lanes == 0 && len(ids) == len(best) && len(scores) == len(best))
+	if active == plain {
+		lowerPlain(best, ids, scores, offset, id)
+	} else {
+		lowerVector(best, ids, scores, offset, id)
+	}
+}
+
 // Force moves a point in the plane away from a partner by their difference times
 //
 //	Gain / ((Base + Slope·d²)(1 + d²))

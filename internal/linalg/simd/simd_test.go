@@ -162,6 +162,21 @@ func TestKeepLowestMatchesAStableSort(t *testing.T) {
 	})
 }
 
+func TestLower(t *testing.T) {
+	check(t, func(s source) {
+		n := Lanes * s.size("vectors", 0, 5)
+		best, scores, offset, ids := s.floats(n), s.floats(n), s.floats(1)[0], make([]int32, n)
+		for i := 0; i < n; i += 3 {
+			best[i] = scores[i] + offset
+		}
+		wantBest, wantIDs := slices.Clone(best), slices.Clone(ids)
+		lowerPlain(wantBest, wantIDs, scores, offset, 7)
+		if Lower(best, ids, scores, offset, 7); !slices.Equal(best, wantBest) || !slices.Equal(ids, wantIDs) {
+			s.Fatalf("got %v at %v, want %v at %v", ids, best, wantIDs, wantBest)
+		}
+	})
+}
+
 func TestNudge(t *testing.T) {
 	check(t, func(s source) {
 		n := Lanes * s.size("vectors", 0, 5)

@@ -58,4 +58,7 @@ func tileVector(out []float32, width int, left []float32, starts *[TileRows]int,
 func keepLowestVector(list []Key, scores []float32, ids []int32)
 
 //go:noescape
+func lowerVector(best []float32, ids []int32, scores []float32, offset float32, id int32)
+
+//go:noescape
 func nudgeVector(x, y, px, py []float32, force *Force)

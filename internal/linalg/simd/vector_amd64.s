@@ -2962,6 +2962,68 @@ avx2_finished1:
 	VZEROUPPER
 	RET
 
+// func lowerVector(best []float32, ids []int32, scores []float32, offset float32, id int32)
+// Requires: AVX, AVX512F
+TEXT ·lowerVector(SB), NOSPLIT, $0-80
+	CMPB         ·active+0(SB), $0x03
+	JNE          avx2
+	VBROADCASTSS offset+72(FP), Z0
+	VBROADCASTSS id+76(FP), Z1
+	MOVQ         best_base+0(FP), AX
+	MOVQ         ids_base+24(FP), CX
+	MOVQ         scores_base+48(FP), DX
+	XORQ         BX, BX
+	MOVQ         best_len+8(FP), SI
+	LEAQ         -16(SI), SI
+	CMPQ         BX, SI
+	JG           avx512_done2
+
+avx512_loop1:
+	VMOVUPS (AX)(BX*4), Z3
+	VMOVUPS (CX)(BX*4), Z4
+	VADDPS  (DX)(BX*4), Z0, Z2
+	VCMPPS  $0x01, Z3, Z2, K1
+	VMOVAPS Z1, K1, Z4
+	VMINPS  Z3, Z2, Z2
+	VMOVUPS Z2, (AX)(BX*4)
+	VMOVUPS Z4, (CX)(BX*4)
+	ADDQ    $0x00000010, BX
+	CMPQ    BX, SI
+	JLE     avx512_loop1
+
+avx512_done2:
+	VZEROUPPER
+	RET
+
+avx2:
+	VBROADCASTSS offset+72(FP), Y0
+	VBROADCASTSS id+76(FP), Y1
+	MOVQ         best_base+0(FP), AX
+	MOVQ         ids_base+24(FP), CX
+	MOVQ         scores_base+48(FP), DX
+	XORQ         BX, BX
+	MOVQ         best_len+8(FP), SI
+	LEAQ         -8(SI), SI
+	CMPQ         BX, SI
+	JG           avx2_done2
+
+avx2_loop1:
+	VMOVUPS   (AX)(BX*4), Y3
+	VMOVUPS   (CX)(BX*4), Y4
+	VADDPS    (DX)(BX*4), Y0, Y2
+	VCMPPS    $0x01, Y3, Y2, Y5
+	VBLENDVPS Y5, Y1, Y4, Y4
+	VMINPS    Y3, Y2, Y2
+	VMOVUPS   Y2, (AX)(BX*4)
+	VMOVUPS   Y4, (CX)(BX*4)
+	ADDQ      $0x00000008, BX
+	CMPQ      BX, SI
+	JLE       avx2_loop1
+
+avx2_done2:
+	VZEROUPPER
+	RET
+
 // func nudgeVector(x []float32, y []float32, px []float32, py []float32, force *[4]float32)
 // Requires: AVX, AVX512F, FMA3
 TEXT ·nudgeVector(SB), NOSPLIT, $0-104

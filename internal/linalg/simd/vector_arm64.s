@@ -407,6 +407,33 @@ advance:
 done:
 	RET
 
+TEXT ·lowerVector(SB), NOSPLIT, $0-80
+	MOVD  best_base+0(FP), R0
+	MOVD  best_len+8(FP), R3
+	MOVD  ids_base+24(FP), R1
+	MOVD  scores_base+48(FP), R2
+	FMOVS offset+72(FP), F16
+	MOVW  id+76(FP), R4
+	CBZ   R3, done
+	VDUP  V16.S[0], V16.S4
+	VDUP  R4, V17.S4
+
+loop:
+	VLD1   (R0), [V0.S4]
+	VLD1   (R1), [V1.S4]
+	VLD1.P 16(R2), [V2.S4]
+	VFADD(16, 2, 2)
+	VFCMGT(2, 0, 3)
+	VBIT   V3.B16, V2.B16, V0.B16
+	VBIT   V3.B16, V17.B16, V1.B16
+	VST1.P [V0.S4], 16(R0)
+	VST1.P [V1.S4], 16(R1)
+	SUBS   $4, R3
+	BGT    loop
+
+done:
+	RET
+
 TEXT ·nudgeVector(SB), NOSPLIT, $0-104
 	MOVD  x_base+0(FP), R0
 	MOVD  x_len+8(FP), R4

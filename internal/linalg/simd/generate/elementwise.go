@@ -145,3 +145,24 @@ func nudge(m *machine) {
 		}
 	})
 }
+
+func lower(m *machine) {
+	const less = 1
+	offset, id := m.broadcast(address(Param("offset"))), m.broadcast(address(Param("id")))
+	best, ids, scores := base("best"), base("ids"), base("scores")
+	m.each("best", func(i reg.Register) {
+		score, old, holder := m.vector(), m.load(at(best, i)), m.load(at(ids, i))
+		VADDPS(at(scores, i), offset, score)
+		if m.wide() {
+			VCMPPS(U8(less), old, score, reg.K1)
+			VMOVAPS(id, reg.K1, holder)
+		} else {
+			mask := m.vector()
+			VCMPPS(U8(less), old, score, mask)
+			VBLENDVPS(mask, id, holder, holder)
+		}
+		VMINPS(old, score, score) // In this order a NaN leaves the old value.
+		VMOVUPS(score, at(best, i))
+		VMOVUPS(holder, at(ids, i))
+	})
+}

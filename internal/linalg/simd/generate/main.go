@@ -28,6 +28,7 @@ func main() {
 	kernel("scatter", "(dense []float32, index []int32, value, rows []float32)", scatter)
 	kernel("tile", "(out []float32, width int, left []float32, starts *[6]int, step int, panels []float32, depth int)", tile)
 	kernel("keepLowest", "(list []float64, scores []float32, ids []int32)", keepLowest)
+	kernel("lower", "(best []float32, ids []int32, scores []float32, offset float32, id int32)", lower)
 	kernel("nudge", "(x, y, px, py []float32, force *[4]float32)", nudge)
 	Generate()
 }
