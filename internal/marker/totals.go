@@ -53,10 +53,15 @@ func sumModality(ctx context.Context, m *mosaic.Mosaic, modality int, groups *fr
 		cells := make([]float64, count)
 		err := normalize.Stream(ctx, m, matrix, func(int, int, *linalg.CSR) error { return nil },
 			func(_, first int, block *linalg.CSR) error {
-				for row := range block.Rows {
-					if group := groups.Codes[matrix.Cells[first+row]]; group >= 0 {
-						cells[group]++
-						addRow(inBatch[group], t.squares, block, row)
+				shifted := linalg.Pick(groups.Codes, matrix.Cells[first:][:block.Rows])
+				for row := range shifted {
+					shifted[row]++ // A missing group is -1.
+				}
+				// A group's rows go together, while its totals are in the cache.
+				for group, rows := range linalg.Group(shifted, count+1)[1:] {
+					cells[group] += float64(len(rows))
+					for _, row := range rows {
+						addRow(inBatch[group], t.squares, block, int(row))
 					}
 				}
 				return nil
@@ -82,12 +87,12 @@ func newTotals(groups, features int) [][]total {
 
 func addRow(into []total, squares []float64, block *linalg.CSR, row int) {
 	features, values := block.Row(row)
-	values = values[:len(features)]
+	values, squares = values[:len(features)], squares[:len(into)]
 	for i, feature := range features {
-		t := &into[feature]
-		t.sum += values[i]
-		squares[feature] += float64(values[i] * values[i])
-		if values[i] > 0 {
+		t, value := &into[feature], values[i]
+		t.sum += value
+		squares[feature] += float64(value * value)
+		if value > 0 {
 			t.positive++
 		}
 	}

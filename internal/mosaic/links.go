@@ -61,6 +61,9 @@ func (p *Plan) linkByTable() error {
 	}
 	var features [2][]int32
 	for side, modality := range table.Modalities {
+		if features[side] = p.modalities[modality].placesOfPeaks(table.Features[side]); features[side] != nil {
+			continue
+		}
 		listed := frame.Strings("", frame.Text, table.Features[side])
 		places, err := p.findLinked(&p.modalities[modality], listed.Levels)
 		if err != nil {
@@ -71,13 +74,28 @@ func (p *Plan) linkByTable() error {
 	return p.addLinks(path, table.Modalities[1], table.Modalities[0], features[1], features[0])
 }
 
+// placesOfPeaks returns nil unless all names are peaks of m, spelt alike. That is usual, and matching intervals is slow.
+func (m *Modality) placesOfPeaks(listed []string) []int32 {
+	if m.Name != ATAC {
+		return nil
+	}
+	known := make(map[string]int32, len(m.Features))
+	for place, name := range m.Features {
+		known[name] = int32(place)
+	}
+	places := make([]int32, len(listed))
+	for i, name := range listed {
+		var found bool
+		if places[i], found = known[name]; !found {
+			return nil
+		}
+	}
+	return places
+}
+
 // findLinked returns the feature that each name in the table of links stands for, or -1.
 func (p *Plan) findLinked(m *Modality, listed []string) ([]int32, error) {
-	// A table that was made from the data spells every name as they do, and peaks are slow to match.
-	places := frame.Strings("", frame.Text, slices.Concat(m.Features, listed)).Codes
-	if last := int32(len(m.Features) - 1); m.Name == ATAC && last >= 0 && places[last] == last && slices.Max(places) == last {
-		return places[last+1:], nil
-	}
+	var places []int32
 	var matched []string
 	if peaks, ok := genome.ParsePeaks(listed); ok && m.Name == ATAC {
 		places, matched = (&union{Modality: m}).matchPeaks(listed, peaks)
@@ -165,10 +183,11 @@ func (p *Plan) addLinks(path string, from, to int, sources, targets []int32) err
 
 // linkMatrix has a 1 for each pair, whatever their order and however often they are given.
 func linkMatrix(sources, targets []int32, rows, cols int) *linalg.CSR {
-	pairs := &linalg.CSR{}
-	pairs.Reset(cols)
-	for _, places := range linalg.Group(sources, rows) {
-		linked := pick(targets, places)
+	pairs := &linalg.CSR{Cols: cols, Ptr: make([]int, 1, rows+1), Index: make([]int32, 0, len(sources)), Value: make([]float32, 0, len(sources))}
+	for _, linked := range linalg.Group(sources, rows) {
+		for i, place := range linked {
+			linked[i] = targets[place]
+		}
 		slices.Sort(linked)
 		for _, target := range slices.Compact(linked) {
 			pairs.Add(target, 1)

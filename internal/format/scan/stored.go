@@ -2,6 +2,7 @@ package scan
 
 import (
 	"context"
+	"encoding/binary"
 	"math"
 	"slices"
 	"sort"
@@ -133,12 +134,14 @@ func (s *Stored) ReadRows(dst *linalg.CSR, lo, hi int) error {
 
 // firstOutside returns the position of the first index that is not in [0, n), or -1.
 func firstOutside(index []int32, n uint32) int {
-	// Every pass over the counts comes through here, so the usual case takes one branch for eight.
-	i, last := 0, int32(n)-1
-	for ; i+8 <= len(index); i += 8 {
-		v := (*[8]int32)(index[i:])
-		if union := v[0] | v[1] | v[2] | v[3] | v[4] | v[5] | v[6] | v[7]; union|(last-v[0])|(last-v[1])|
-			(last-v[2])|(last-v[3])|(last-v[4])|(last-v[5])|(last-v[6])|(last-v[7]) < 0 {
+	// Every pass over the counts comes through here, so the usual case takes one branch for eight, and two to a word.
+	// An index is outside if it has its top bit, before or after adding the room that n leaves.
+	const halves, tops = 1<<32 | 1, 1<<63 | 1<<31
+	i, room := 0, uint64(1<<31-n)*halves
+	for rest := store.Bytes(index); len(rest) >= 32; rest, i = rest[32:], i+8 {
+		order := binary.NativeEndian
+		a, b, c, d := order.Uint64(rest), order.Uint64(rest[8:]), order.Uint64(rest[16:]), order.Uint64(rest[24:])
+		if (a|b|c|d|(a+room)|(b+room)|(c+room)|(d+room))&tops != 0 {
 			break
 		}
 	}
