@@ -1,11 +1,12 @@
 // Package align removes batch effects from an embedding, on shared cell states only.
 //
-// Cells are spread over soft clusters, as in Harmony (Korsunsky et al. 2019,
-// doi:10.1038/s41592-019-0619-0). First each batch moves as a whole, guided by
-// the states that it shares with the rest, while directions in which states
-// still differ between batches are damped. Then each state of each batch gets a
-// small shift of its own. A state that one batch alone has guides nothing and
-// is not moved, and no cell is ever drawn towards the centre of a cluster.
+// Batches are first registered by their closest points. Cells are then spread
+// over soft clusters, as in Harmony (Korsunsky et al. 2019,
+// doi:10.1038/s41592-019-0619-0), wide at first and then narrow. Each batch
+// moves as a whole, guided by the states that it shares with the rest, while
+// directions in which states still differ between batches are damped. Last, each
+// state of each batch gets a small shift of its own. A state that one batch alone
+// has guides nothing, and no cell is ever drawn towards the centre of a cluster.
 package align
 
 import (
@@ -20,14 +21,19 @@ const (
 	stateCount    int     = 48
 	cellsPerState int     = 20
 	stateWidth    float32 = 0.06
-	widest        float32 = 2
-	wideRounds    int     = 4
-	wholeRounds   int     = 3
-	localRounds   int     = 4
+	// Wide states reach across a batch effect that is larger than the gaps between types. They shrink from
+	// firstWide to lastWide. Any wider, and they would match the batches' means whatever their composition.
+	firstWide   float32 = 0.7
+	lastWide    float32 = 0.3
+	wideRounds  int     = 4
+	wholeRounds int     = 3
+	localRounds int     = 4
 	// steering is the power with which a batch's cells are nudged to states that have few of them.
 	steering float32 = 0.3
 	// damping is how strongly batch differences that no translation removes are played down.
-	damping float32 = 0.5
+	// Wide states need more, since their own spread hides those differences.
+	damping     float32 = 0.5
+	wideDamping float32 = 4
 	// ridge shrinks a state's shift, in units of the cells that the batch would have there if all were mixed.
 	ridge float32 = 0.2
 	// fewCells is the size at which a batch moves only half way: a few cells say little about their batch.
@@ -71,8 +77,9 @@ func Fit(ctx context.Context, pieces []Piece, batches int, seed uint64) (*Correc
 	scatter := f.scatter()
 	f.findStates(seed)
 	for round := range wideRounds + wholeRounds + localRounds {
-		f.states.Width = stateWidth * linalg.Pow(widest/stateWidth, max(1-float32(round)/float32(wideRounds), 0))
-		if round == wideRounds {
+		if round < wideRounds {
+			f.states.Width = firstWide * linalg.Pow(lastWide/firstWide, float32(round)/float32(wideRounds-1))
+		} else if round == wideRounds {
 			f.findStates(seed) // Wide states have run together.
 		}
 		c, err := f.census(ctx)
@@ -82,9 +89,9 @@ func Fit(ctx context.Context, pieces []Piece, batches int, seed uint64) (*Correc
 		switch {
 		case round < wideRounds:
 			// A wide state spans several types, so it compares like with like only where compositions agree.
-			f.moveBatches(c, scatter, likeness)
+			f.moveBatches(c, scatter, likeness, wideDamping)
 		case round < wideRounds+wholeRounds:
-			f.moveBatches(c, scatter, everyone)
+			f.moveBatches(c, scatter, everyone, damping)
 		default:
 			f.moveStates(c)
 		}
@@ -113,7 +120,7 @@ func (c *Correction) moved(batch int, points *linalg.Dense) *linalg.Dense {
 // moveBatches translates each batch towards the rest, weighting a state by the
 // smaller of its shares in the two, and refits the filter to what differences remain.
 // A batch takes part in both as far as it is trusted.
-func (f *fit) moveBatches(c *census, scatter *linalg.Dense, trust []float32) {
+func (f *fit) moveBatches(c *census, scatter *linalg.Dense, trust []float32, strength float32) {
 	width := scatter.Cols
 	within, between := scatter.Clone(), linalg.NewDense(width, width)
 	means, pooled := make([]*linalg.Dense, len(f.sizes)), linalg.NewDense(len(c.totals), width)
@@ -127,9 +134,12 @@ func (f *fit) moveBatches(c *census, scatter *linalg.Dense, trust []float32) {
 		for k, own := range c.counts.Row(batch) {
 			// Below this, the others' count is lost in the rounding of the total.
 			if others := c.totals[k] - own; others > 1e-4*own && own > 0 {
-				weights[k] = min(own/size, others/(f.cells-size))
-				linalg.Axpy(1/others, pooled.Row(k), gaps.Row(k))
-				linalg.Axpy(-c.totals[k]/others, means[batch].Row(k), gaps.Row(k))
+				mine, gap := means[batch].Row(k), gaps.Row(k)
+				linalg.Axpy(1/others, pooled.Row(k), gap)
+				linalg.Axpy(-own/others, mine, gap) // So far, the others' mean.
+				// Two types that one batch each has may share a state only for want of a better one.
+				weights[k] = min(own/size, others/(f.cells-size)) * max(cosine(mine, gap), 0)
+				linalg.Axpy(-1, mine, gap)
 			}
 		}
 		step := weightedMean(gaps, weights)
@@ -140,9 +150,13 @@ func (f *fit) moveBatches(c *census, scatter *linalg.Dense, trust []float32) {
 	within.AddDiagonal(1e-4 * scatter.Trace() / float32(width))
 	whiten := linalg.Power(within, -0.5)
 	damp := linalg.Apply(linalg.Product(whiten, between, whiten), func(ratio float32) float32 {
-		return linalg.Pow(1+damping*ratio*ratio, -0.5)
+		return linalg.Pow(1+strength*ratio*ratio, -0.5)
 	})
 	f.Filter = linalg.Product(whiten, damp, within, whiten)
+}
+
+func cosine(a, b []float32) float32 {
+	return linalg.Dot(a, b) * linalg.Pow(linalg.Dot(a, a)*linalg.Dot(b, b), -0.5)
 }
 
 // weightedMean scales weights to a sum of 1, unless all are zero, and returns the mean row.

@@ -13,8 +13,10 @@ const (
 	matchCells      int = 2000
 	matchNeighbours int = 30
 	matchRounds     int = 4
+	// sharpness is how fast a pair's weight falls with its squared distance.
+	sharpness float32 = 6
 	// rawGuide is the weight of a cell's own linked features beside their smoothed values.
-	rawGuide float32 = 0.5
+	rawGuide float32 = 0.7
 	// evenness is the power of its local density by which a cell's chance of being matched falls.
 	evenness      float32 = 1
 	densityWidth  float32 = 0.4
@@ -83,24 +85,21 @@ func drawEvenly(points *linalg.Dense, random *rand.Rand) []int32 {
 	return rows[:min(len(rows), matchCells)]
 }
 
-// mutual returns the mutual nearest neighbours, weighted so that a cell with many partners does not dominate.
+// mutual returns the mutual nearest neighbours, weighted by closeness: a type that
+// the other side lacks still finds partners, but distant ones.
 func mutual(points [2]*linalg.Dense) (rows [2][]int32, weights []float32) {
 	k := min(matchNeighbours, 1+min(points[0].Rows, points[1].Rows)/20)
 	forth, back := linalg.Nearest(points[0], points[1], k), linalg.Nearest(points[1], points[0], k)
-	partners := [2][]float32{make([]float32, points[0].Rows), make([]float32, points[1].Rows)}
 	for i := range int32(forth.Rows) {
 		near, _ := forth.Row(int(i))
 		for _, j := range near {
 			if returned, _ := back.Row(int(j)); slices.Contains(returned, i) {
 				rows[0], rows[1] = append(rows[0], i), append(rows[1], j)
-				partners[0][i]++
-				partners[1][j]++
+				weights = append(weights, -sharpness*linalg.SquaredDistance(points[0].Row(int(i)), points[1].Row(int(j))))
 			}
 		}
 	}
-	for pair, i := range rows[0] {
-		weights = append(weights, linalg.Pow(partners[0][i]*partners[1][rows[1][pair]], -0.5))
-	}
+	linalg.Exp(weights)
 	linalg.Scale(1/linalg.Sum(weights), weights)
 	return rows, weights
 }

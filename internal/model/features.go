@@ -101,7 +101,7 @@ func excessVariance(all []moments, candidates []int32) []float32 {
 		for lo := 0; lo < len(byMean); lo += step {
 			hi := min(lo+step, len(byMean))
 			reach := min((trendWindow-step)/2, lo, len(byMean)-hi)
-			expected := median(pick(m.variance, byMean[lo-reach:hi+reach]))
+			expected := median(linalg.Pick(m.variance, byMean[lo-reach:hi+reach]))
 			for _, feature := range byMean[lo:hi] {
 				excess.Row(i)[feature] = m.variance[feature] - expected
 			}

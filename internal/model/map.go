@@ -37,7 +37,7 @@ func (md *Model) Refer(ctx context.Context, m *mosaic.Mosaic, options Options) (
 		return nil, err
 	}
 	if options.Flagged != nil {
-		options.Flagged = pick(options.Flagged, cells)
+		options.Flagged = linalg.Pick(options.Flagged, cells)
 	}
 	// Learning again, with the corrections that were learnt before, shows the points at each step.
 	return r, md.learn(ctx, r.cells, r.projections, options, func(_ context.Context, view int, pieces []align.Piece) (*align.Correction, error) {
@@ -112,7 +112,7 @@ func (md *Model) checkPlaceable(m *mosaic.Mosaic) error {
 			return fault.Inputf("batch %q has no modality that the reference was fitted on, such as %s", span.Name, md.Views[0].Modality)
 		}
 		for _, s := range slots {
-			if v := md.Views[s.view]; !slices.Contains(pick(s.matrix.Measured, v.Features), true) {
+			if v := md.Views[s.view]; !slices.Contains(linalg.Pick(s.matrix.Measured, v.Features), true) {
 				return fault.Inputf("batch %q has none of the %s features that the reference was fitted on, such as %s",
 					span.Name, v.Modality, names.Examples(v.Names))
 			}

@@ -28,7 +28,7 @@ func (md *Model) recall(ctx context.Context, m *mosaic.Mosaic, cells []int32, pa
 		})]
 		sample := v.sampleOf(m.Batches[taken.Batch].Name)
 		// among returns which of some rows of the whole matrix were taken, and their rows in the part.
-		kept := pick(cells, taken.Cells)
+		kept := linalg.Pick(cells, taken.Cells)
 		among := func(rows []int32) (which, renumbered []int32) {
 			for i, row := range rows {
 				if at, found := slices.BinarySearch(kept, whole.Cells[row]); found {

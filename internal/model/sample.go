@@ -20,17 +20,9 @@ func share(lists [][]int32, limit int, seed uint64) [][]int32 {
 	})
 	random, drawn := rand.New(rand.NewPCG(seed, 0)), make([][]int32, len(lists))
 	for i, list := range lists {
-		drawn[i] = pick(list, linalg.Sample(len(list), max(quota, 1), random))
+		drawn[i] = linalg.Pick(list, linalg.Sample(len(list), max(quota, 1), random))
 	}
 	return drawn
-}
-
-func pick[T any](values []T, at []int32) []T {
-	picked := make([]T, len(at))
-	for i, index := range at {
-		picked[i] = values[index]
-	}
-	return picked
 }
 
 // unflagged returns the cells that may steer the fit: all of them if every one is flagged.

@@ -14,9 +14,10 @@ const (
 	// lessonWidth is the number of scores that one modality teaches another.
 	lessonWidth = 16
 	// A lesson draws on at most this many paired cells, and non-zeros in each modality.
-	lessonCells   int     = 10_000
-	lessonEntries int     = 16 << 20
-	lessonWeight  float32 = 1
+	lessonCells   int = 10_000
+	lessonEntries int = 16 << 20
+	// lessonWeight multiplies a lesson's scores, which would otherwise be those of a regression.
+	lessonWeight float32 = 1
 )
 
 // A lesson gives a view further scores, for what another modality shows of the
@@ -93,7 +94,7 @@ func (v *View) classroom(ctx context.Context, m *mosaic.Mosaic, cells []int32) (
 			return nil, err
 		}
 		room.samples, room.blocks = append(room.samples, sample), append(room.blocks, block)
-		room.rows = append(room.rows, positions(pick(cells, part.matrix.Cells), matrices[sample].Cells))
+		room.rows = append(room.rows, positions(linalg.Pick(cells, part.matrix.Cells), matrices[sample].Cells))
 		room.rest = append(room.rest, block.SquaredLengths()...)
 	}
 	room.factors = room.times(v.Loadings.Clone().ScaleColumns(v.unitColumns()))

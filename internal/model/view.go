@@ -27,8 +27,10 @@ const (
 	noiseShare float32 = 0.9
 	denoising  float32 = 0.5
 	whitening  float32 = 0.6
-	noiseEdge  float32 = 1.3
-	evenPower  float32 = 0.25
+	// noiseEdge allows for counts having heavier tails than the normal noise that the edge is derived for.
+	noiseEdge float32 = 1.3
+	// evenPower takes the rows of ATAC half way to one length; see evenLengths.
+	evenPower float32 = 0.25
 	// gainCells is the size at which a batch's gain is taken half from its own variance.
 	gainCells float32 = 20
 )
@@ -90,7 +92,7 @@ func fitView(ctx context.Context, m *mosaic.Mosaic, modality int, preferred []bo
 	if v.Features = selectFeatures(&m.Modalities[modality], all, preferred); len(v.Features) == 0 {
 		return nil, nil
 	}
-	v.Names = pick(m.Modalities[modality].Features, v.Features)
+	v.Names = linalg.Pick(m.Modalities[modality].Features, v.Features)
 	if entries := v.entries(all); entries > maxEntries {
 		cells = share(cells, len(slices.Concat(cells...))*maxEntries/entries, options.Seed)
 		if all, err = v.measureCells(ctx, m, modality, slices.Concat(cells...)); err != nil {
@@ -199,8 +201,8 @@ func (v *View) load(ctx context.Context, m *mosaic.Mosaic, from moments, gain fl
 	scales := linalg.RowVector(v.Scales).Clone().Scale(gain).Data
 	block := &factor.Block{
 		Pieces:   make([]*linalg.CSR, parallel.Count(len(matrix.Cells), factor.PieceRows)),
-		Measured: pick(matrix.Measured, v.Features),
-		Mean:     linalg.RowVector(pick(from.mean, v.Features)).ScaleColumns(scales).Data,
+		Measured: linalg.Pick(matrix.Measured, v.Features),
+		Mean:     linalg.RowVector(linalg.Pick(from.mean, v.Features)).ScaleColumns(scales).Data,
 		Weight:   1,
 	}
 	block.Profile = v.profile(block.Mean)
@@ -220,7 +222,7 @@ func (v *View) load(ctx context.Context, m *mosaic.Mosaic, from moments, gain fl
 	})
 }
 
-// evenLengths scales the rows of a block to one length. In very sparse data, a
+// evenLengths scales the rows of a block towards one length. In very sparse data, a
 // cell with many rare features would otherwise be given a factor of its own.
 func evenLengths(block *factor.Block) {
 	var total float32

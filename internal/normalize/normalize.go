@@ -51,7 +51,7 @@ func TypicalDepth(m *mosaic.Mosaic, modality int) float32 {
 	stride := 1 + m.Len()/medianSample
 	for _, matrix := range m.OfModality(modality) {
 		for row := 0; row < len(matrix.Cells) && matrix.Scale == format.Counts; row += stride {
-			depths = append(depths, Depth(m.Modalities[modality].Name, matrix, row))
+			depths = append(depths, depth(m.Modalities[modality].Name, matrix, row))
 		}
 	}
 	if len(depths) == 0 {
@@ -61,8 +61,8 @@ func TypicalDepth(m *mosaic.Mosaic, modality int) float32 {
 	return depths[len(depths)/2]
 }
 
-// Depth returns a row's sum; for ATAC, its number of open peaks.
-func Depth(modality string, matrix *mosaic.Matrix, row int) float32 {
+// depth returns a row's sum; for ATAC, its number of open peaks.
+func depth(modality string, matrix *mosaic.Matrix, row int) float32 {
 	if modality == mosaic.ATAC {
 		return float32(matrix.Detected[row])
 	}
@@ -82,7 +82,7 @@ func (t Transform) Row(row int, values []float32) {
 	if t.scale != format.Counts || len(values) == 0 {
 		return
 	}
-	relative := Depth(t.modality, t.matrix, row) / t.typical
+	relative := depth(t.modality, t.matrix, row) / t.typical
 	switch t.modality {
 	case mosaic.ATAC:
 		open := float32(1 / math.Sqrt(float64(relative)))
