@@ -17,8 +17,10 @@ import (
 )
 
 const (
-	// NovelColumn marks the cells that are unlike any of the reference: those whose NoveltyColumn is above 1.
-	NovelColumn, NoveltyColumn = "novel", "novelty"
+	// NovelColumn marks the cells that are unlike any of the reference.
+	NovelColumn = "novel"
+	// NoveltyColumn is above 1 for those cells.
+	NoveltyColumn = "novelty"
 	// Unassigned is the group of novel cells.
 	Unassigned = "unassigned"
 
