@@ -59,10 +59,7 @@ func (s Subject) addMarkers(ctx context.Context, p *Page, sample []int32, embed 
 		}
 		dots, features := make([]Marker, len(chosen)), make([]Feature, len(chosen))
 		parallel.For(len(chosen), func(i int) {
-			values := Blank(m, modality, chosen[i].feature)
-			for _, entry := range columns[i] {
-				values[entry.cell] = entry.value
-			}
+			values := columns[i]
 			if chosen[i].dotted {
 				dots[i] = describeMarker(chosen[i], about.Features, values, groups, table.Scores(modality))
 				dots[i].Gene = GeneOfPeak(m, modality, chosen[i].feature)
@@ -109,29 +106,19 @@ func chooseMarkers(table *marker.Table, modality int, sizes []int, spare int) []
 	return chosen
 }
 
-type entry struct {
-	cell  int32
-	value float32
-}
-
-// gather reads the non-zero normalised values of the chosen features, in one pass.
-func gather(ctx context.Context, m *mosaic.Mosaic, modality int, chosen []candidate) ([][]entry, error) {
-	slots := slices.Repeat([]int16{-1}, len(m.Modalities[modality].Features))
-	for i, c := range chosen {
-		slots[c.feature] = int16(i)
-	}
-	found := make([][][]entry, parallel.Workers())
-	for worker := range found {
-		found[worker] = make([][]entry, len(chosen))
-	}
+// gather reads the normalised values of the chosen features in one pass, into columns as from [Blank].
+func gather(ctx context.Context, m *mosaic.Mosaic, modality int, chosen []candidate) ([][]float32, error) {
+	slots, columns := slices.Repeat([]int16{-1}, len(m.Modalities[modality].Features)), make([][]float32, len(chosen))
+	parallel.For(len(chosen), func(i int) {
+		slots[chosen[i].feature], columns[i] = int16(i), Blank(m, modality, chosen[i].feature)
+	})
 	for _, matrix := range m.OfModality(modality) {
-		err := normalize.Stream(ctx, m, matrix, func(worker, first int, block *linalg.CSR) error {
-			columns := found[worker]
-			for row := range block.Rows {
+		err := normalize.Stream(ctx, m, matrix, func(_, first int, block *linalg.CSR) error {
+			for row, cell := range matrix.Cells[first:][:block.Rows] {
 				features, values := block.Row(row)
 				for i, feature := range features {
 					if slot := slots[feature]; slot >= 0 {
-						columns[slot] = append(columns[slot], entry{matrix.Cells[first+row], values[i]})
+						columns[slot][cell] = values[i]
 					}
 				}
 			}
@@ -141,12 +128,7 @@ func gather(ctx context.Context, m *mosaic.Mosaic, modality int, chosen []candid
 			return nil, err
 		}
 	}
-	for _, columns := range found[1:] {
-		for i, column := range columns {
-			found[0][i] = append(found[0][i], column...)
-		}
-	}
-	return found[0], nil
+	return columns, nil
 }
 
 func describeMarker(c candidate, names []string, values []float32, groups *frame.Column, scores *linalg.Dense) Marker {
