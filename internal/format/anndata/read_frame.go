@@ -84,8 +84,27 @@ func readNames(node *store.Node) ([]string, error) {
 	if !node.IsGroup() {
 		return scan.Names(node)
 	}
+	if texts := completeTexts(node); texts != nil {
+		return texts, nil
+	}
 	column, err := readEncoded("", node)
 	return scan.Texts(&column), err
+}
+
+// completeTexts returns the strings of a sound nullable array that lacks none, or else nil.
+// That is how anndata stores names, and numbering them as a column would take longer than reading them.
+func completeTexts(group *store.Node) []string {
+	values, valuesErr := group.Open("values")
+	mask, maskErr := group.Open("mask")
+	if valuesErr != nil || maskErr != nil {
+		return nil
+	}
+	texts, valuesErr := values.Strings()
+	missing, maskErr := readFlags(mask)
+	if valuesErr != nil || maskErr != nil || len(missing) != len(texts) || slices.Contains(missing, true) {
+		return nil
+	}
+	return texts
 }
 
 func (d *dataFrame) readColumn(name string) (frame.Column, error) {
