@@ -61,7 +61,7 @@ func printInspection(found *scmosaic.Inspection) error {
 		fmt.Printf("\nintegrate would refuse this: %s\n", problem)
 	}
 	if len(found.Problems) == 0 {
-		fmt.Printf("\nintegrate needs about %s of memory, and %s of disk for the counts.\n", humanize.Bytes(found.Memory), humanize.Bytes(found.Disk))
+		fmt.Printf("\nintegrate needs about %s of memory and %s of disk.\n", humanize.Bytes(found.Memory), humanize.Bytes(found.Disk))
 	}
 	return nil
 }

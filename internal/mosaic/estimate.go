@@ -1,34 +1,63 @@
 package mosaic
 
-// What a run costs, in bytes. The figures for memory are a rough line through runs of integrate.
+// What a run costs, in bytes. The figures for memory are fitted to the integrations of the
+// benchmark. Its peak comes either while the fit holds its sample, or once the graph is built.
 const (
-	diskPerValue  = 8 // a float32 and an int32
-	diskPerName   = 80
-	memoryFixed   = 200e6
-	memoryPerCell = 2000
+	diskPerValue = 8 // a float32 and an int32
+	diskPerName  = 80
+	// diskPerCell is for a cell's row of the result: mostly its edges.
+	diskPerCell = 1100
 
-	// worthMentioning is the size of counts from which a run announces its needs.
+	memoryFixed      = 200e6
+	memoryPerBatch   = 1e6
+	memoryPerFeature = 1000
+	memoryPerName    = 100
+	memoryPerCell    = 300
+	graphPerCell     = 1100
+	// The fit holds the values of sampleCells and one cell in sampleStride, up to largestSample.
+	sampleCells, sampleStride = 20_000, 10
+	largestSample             = 400e6
+
+	// worthMentioning is the use of disk from which a run announces its needs.
 	worthMentioning = 100e6
 )
 
 // Memory estimates the peak memory of an integration, in bytes.
-func (p *Plan) Memory() uint64 { return memoryFor(p.batches) }
+func (p *Plan) Memory() uint64 {
+	cells, values := sizeOf(p.batches)
+	sample := min(diskPerValue*values*min(sampleCells/max(cells, 1)+1.0/sampleStride, 1), largestSample)
+	return uint64(p.leastMemory() + memoryPerCell*cells + max(sample, graphPerCell*cells))
+}
 
-// BatchMemory estimates the peak memory of a job that takes one batch, for each batch.
+// BatchMemory estimates the peak memory of a job that takes one batch, for each batch. Such a job reads the names of all.
 func (p *Plan) BatchMemory() []uint64 {
-	bytes := make([]uint64, len(p.batches))
-	for i := range bytes {
-		bytes[i] = memoryFor(p.batches[i : i+1])
+	least, bytes := p.leastMemory(), make([]uint64, len(p.batches))
+	all, _ := sizeOf(p.batches)
+	for i, batch := range p.batches {
+		bytes[i] = uint64(least + memoryPerName*all + (memoryPerCell+graphPerCell)*float64(batch.likelyCells()))
 	}
 	return bytes
 }
 
-func memoryFor(batches []*plannedBatch) uint64 {
-	bytes := uint64(memoryFixed)
-	for _, batch := range batches {
-		bytes += memoryPerCell * uint64(batch.likelyCells())
+func (p *Plan) leastMemory() float64 {
+	bytes := memoryFixed + memoryPerBatch*float64(len(p.batches))
+	for _, modality := range p.modalities {
+		bytes += memoryPerFeature * float64(len(modality.Features))
 	}
 	return bytes
+}
+
+// sizeOf counts the cells of some batches and, to err on the safe side, takes a matrix of unknown density to be full.
+func sizeOf(batches []*plannedBatch) (cells, values float64) {
+	for _, batch := range batches {
+		cells += float64(batch.likelyCells())
+		for _, part := range batch.parts {
+			if values += part.values(); part.NonZeros == 0 {
+				values += float64(len(part.rows)) * float64(part.Features.Len())
+			}
+		}
+	}
+	return cells, values
 }
 
 // likelyCells discounts a raw matrix, in which most barcodes have next to no counts.
@@ -40,11 +69,25 @@ func (batch *plannedBatch) likelyCells() int {
 	return len(batch.barcodes)
 }
 
-func diskFor(batches []*plannedBatch) (bytes uint64) {
+// values estimates the part's non-zeros, and is 0 if only reading them would tell.
+func (part *part) values() float64 {
+	return float64(part.NonZeros) * float64(len(part.rows)) / float64(max(part.Cells.Len(), 1))
+}
+
+// disk estimates the bytes of the counts and, unless the batches stay apart or only add to a result, of their result.
+func (p *Plan) disk() uint64 {
+	bytes := diskForCounts(p.batches)
+	if p.options.needsConnection() || p.options.Reference != nil {
+		cells, _ := sizeOf(p.batches)
+		bytes += uint64(diskPerCell * cells)
+	}
+	return bytes
+}
+
+func diskForCounts(batches []*plannedBatch) (bytes uint64) {
 	for _, batch := range batches {
 		for _, part := range batch.parts {
-			values := float64(part.NonZeros) * float64(len(part.rows)) / float64(part.Cells.Len())
-			bytes += uint64(diskPerValue*values) + diskPerName*uint64(batch.likelyCells()+part.Features.Len())
+			bytes += uint64(diskPerValue*part.values()) + diskPerName*uint64(batch.likelyCells()+part.Features.Len())
 		}
 	}
 	return bytes

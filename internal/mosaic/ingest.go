@@ -22,24 +22,29 @@ func (p *Plan) IngestAll(ctx context.Context, dir string) error {
 	if err := p.Write(dir); err != nil {
 		return err
 	}
-	if disk := diskFor(p.batches); disk > worthMentioning {
-		progress.Notef(ctx, "The counts will take about %s of disk, and integrating them about %s of memory.", humanize.Bytes(disk), humanize.Bytes(p.Memory()))
+	disk := p.disk()
+	if disk > worthMentioning && p.options.needsConnection() {
+		progress.Notef(ctx, "This will take about %s of disk and %s of memory.", humanize.Bytes(disk), humanize.Bytes(p.Memory()))
+	} else if disk > worthMentioning {
+		progress.Notef(ctx, "This will take about %s of disk.", humanize.Bytes(disk))
 	}
-	return p.ingest(ctx, p.batches, dir)
+	return p.ingest(ctx, p.batches, dir, disk)
 }
 
 // Ingest writes one batch's matrices into dir. Batches are independent, and may be ingested on different machines.
 func (p *Plan) Ingest(ctx context.Context, batch int, dir string) error {
-	return p.ingest(ctx, p.batches[batch:batch+1], dir)
+	one := p.batches[batch : batch+1]
+	return p.ingest(ctx, one, dir, diskForCounts(one))
 }
 
 // ingest copies the inputs into drafts in their own order, and then settles each batch's cells and their order.
-func (p *Plan) ingest(ctx context.Context, batches []*plannedBatch, dir string) (err error) {
+// It does not start unless the disk has the bytes that the whole job needs.
+func (p *Plan) ingest(ctx context.Context, batches []*plannedBatch, dir string, need uint64) (err error) {
 	if err := os.MkdirAll(filepath.Join(dir, CountsDir), 0o777); err != nil {
 		return err
 	}
-	if need, free := diskFor(batches), safefile.FreeSpace(dir); need > free {
-		return fmt.Errorf("the counts need about %s in %s, but its disk has %s free", humanize.Bytes(need), dir, humanize.Bytes(free))
+	if free := safefile.FreeSpace(dir); need > free {
+		return fmt.Errorf("this needs about %s in %s, but its disk has %s free", humanize.Bytes(need), dir, humanize.Bytes(free))
 	}
 	scratch, err := os.MkdirTemp(dir, ".ingest-")
 	if err != nil {

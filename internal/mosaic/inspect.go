@@ -59,7 +59,7 @@ func Inspect(ctx context.Context, path string, options Options, sums bool) (*Sum
 	defer p.Close()
 	m := p.outline()
 	s := &Summary{Grid: m.Grid(), Notes: p.notes.sentences(), Problems: []string{}}
-	s.Memory, s.Disk = p.Memory(), diskFor(p.batches)
+	s.Memory, s.Disk = p.Memory(), p.disk()
 	for _, problem := range p.problems {
 		s.Problems = append(s.Problems, problem.Error())
 	}
