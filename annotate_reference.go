@@ -22,7 +22,7 @@ const referenceCells, referenceFloor = 10_000, 100
 
 // readReference returns the signatures of the reference's groups or cells, each under its label.
 func (o AnnotateOptions) readReference(ctx context.Context, query *dataset, scratch string) (*guide, error) {
-	reference, err := Scope{Input: Input{Path: o.Reference, Genes: o.Genes}, MinCells: o.MinCells}.open(ctx, scratch)
+	reference, err := Scope{Path: o.Reference, Genes: o.Genes, MinCells: o.MinCells}.open(ctx, scratch)
 	if err != nil {
 		return nil, err
 	}

@@ -29,7 +29,7 @@ func nameCells(t *testing.T, dir string, name func(obs *frame.Frame, cell int) s
 
 func TestSubclustersSeparateCD8FromCD4(t *testing.T) {
 	out := filepath.Join(t.TempDir(), "out")
-	succeed(t, Integrate(t.Context(), IntegrateOptions{Input: Input{Path: testenv.Shared(t, "data/pbmc3k/pbmc3k.rna.h5ad")}, Out: out}))
+	succeed(t, Integrate(t.Context(), IntegrateOptions{Path: testenv.Shared(t, "data/pbmc3k/pbmc3k.rna.h5ad"), Out: out}))
 	nameCells(t, out, func(obs *frame.Frame, cell int) string {
 		if strings.HasSuffix(obs.Column("cell_type").At(cell), " T") {
 			return "T"

@@ -17,10 +17,11 @@ const demoCells = 750
 func Demo(ctx context.Context, out string, seed uint64) (IntegrateOptions, error) {
 	input := filepath.Join(out, "input")
 	o := IntegrateOptions{
-		Input:      Input{Path: filepath.Join(input, simulate.SheetFile), Genes: filepath.Join(input, simulate.GenesFile)},
-		SetOptions: SetOptions{Sets: filepath.Join(input, simulate.SetsFile)},
-		Out:        out,
-		Seed:       seed,
+		Path:  filepath.Join(input, simulate.SheetFile),
+		Genes: filepath.Join(input, simulate.GenesFile),
+		Sets:  filepath.Join(input, simulate.SetsFile),
+		Out:   out,
+		Seed:  seed,
 	}
 	if err := writeDemoInput(ctx, input, seed); err != nil {
 		return o, err

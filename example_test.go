@@ -27,7 +27,7 @@ func Example() {
 	check(err)
 
 	out, sums := filepath.Join(dir, "out"), filepath.Join(dir, "sums")
-	check(scmosaic.Integrate(ctx, scmosaic.IntegrateOptions{Input: scmosaic.Input{Path: demo.Path}, Out: out, DropFlagged: true}))
+	check(scmosaic.Integrate(ctx, scmosaic.IntegrateOptions{Path: demo.Path, Out: out, DropFlagged: true}))
 	column, err := scmosaic.Cluster(ctx, scmosaic.ClusterOptions{Result: out, Resolution: 0.2})
 	check(err)
 	check(scmosaic.Pseudobulk(ctx, scmosaic.PseudobulkOptions{Result: out, Output: sums, GroupBy: column}))
@@ -45,8 +45,7 @@ func Example() {
 }
 
 func ExampleInspect() {
-	input := scmosaic.Input{Path: "testdata/counts.csv"}
-	found, err := scmosaic.Inspect(context.Background(), scmosaic.InspectOptions{Input: input, Sums: true})
+	found, err := scmosaic.Inspect(context.Background(), scmosaic.InspectOptions{Path: "testdata/counts.csv", Sums: true})
 	check(err)
 	for _, matrix := range found.Matrices {
 		fmt.Printf("%s: %d cells, %d features, %.0f counts\n", matrix.Modality, matrix.Cells, matrix.Features, matrix.Sum)
@@ -56,7 +55,7 @@ func ExampleInspect() {
 
 // Mistakes in the input can be told from other failures.
 func ExampleIntegrate_badInput() {
-	options := scmosaic.IntegrateOptions{Input: scmosaic.Input{Path: "testdata/counts.csv"}, Out: "out", Resolution: -1}
+	options := scmosaic.IntegrateOptions{Path: "testdata/counts.csv", Out: "out", Resolution: -1}
 	if err := scmosaic.Integrate(context.Background(), options); errors.Is(err, scmosaic.ErrInput) {
 		fmt.Println(err)
 	}

@@ -121,7 +121,7 @@ func TestAccuracyIsNotFlatteredByTheFit(t *testing.T) {
 			succeed(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666))
 		}
 		out := filepath.Join(t.TempDir(), "out")
-		succeed(t, Integrate(t.Context(), IntegrateOptions{Input: Input{Path: filepath.Join(dir, "samples.csv")}, Out: out}))
+		succeed(t, Integrate(t.Context(), IntegrateOptions{Path: filepath.Join(dir, "samples.csv"), Out: out}))
 		data, _ := imputed(t, ImputeOptions{Result: out, Modality: "adt", Features: []string{"noise", "a"}})
 		accuracy, got := data.Var.Column("accuracy").Numbers, data.Var.Column("accuracy_test").At(0)
 		if got != test || math.Abs(accuracy[0]) > 0.15 || accuracy[1] < 0.9 {

@@ -19,7 +19,7 @@ func (o IntegrateOptions) create(ctx context.Context, inputs []string) (*safefil
 
 // annotation returns the options and the data that [Annotate] would have on the finished result.
 func (job *integration) annotation(embedding *linalg.Dense) (AnnotateOptions, *dataset) {
-	o := AnnotateOptions{Scope: Scope{Input: job.options.Input}, SetOptions: job.options.SetOptions, Method: MethodDefault, Seed: job.options.Seed}
+	o := AnnotateOptions{Input: job.options.Input, SetOptions: job.options.SetOptions, Method: MethodDefault, Seed: job.options.Seed}
 	return o, newDataset(o.Scope, &result.Result{Mosaic: job.mosaic, Obs: job.mosaic.Cells, Embedding: embedding})
 }
 

@@ -110,5 +110,5 @@ func TestCommandsOnAPaperResult(t *testing.T) {
 	succeed(t, Markers(ctx, MarkersOptions{Result: o.Out}))
 	_, err := Cluster(ctx, ClusterOptions{Result: o.Out, Resolution: 1})
 	succeed(t, err)
-	expectRefusal(t, Map(ctx, MapOptions{Reference: o.Out, Input: Input{Path: o.Path}, Out: t.TempDir()}), "--preset paper")
+	expectRefusal(t, Map(ctx, MapOptions{Reference: o.Out, Path: o.Path, Out: t.TempDir()}), "--preset paper")
 }

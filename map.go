@@ -35,7 +35,7 @@ func Map(ctx context.Context, o MapOptions) error {
 		return fault.Inputf("--links does not apply: new batches use the links of the reference")
 	}
 	ctx, recorder := result.Record(ctx)
-	job := &mapping{integration: integration{options: IntegrateOptions{Input: o.Input, Out: o.Out, Seed: o.Seed}, recorder: recorder}}
+	job := &mapping{options: IntegrateOptions{Input: o.Input, Out: o.Out, Seed: o.Seed}, recorder: recorder}
 	defer job.close()
 	reference, err := result.Open(ctx, o.Reference)
 	if err != nil {

@@ -35,7 +35,7 @@ func TestMarkersOfExtraMatrices(t *testing.T) {
 
 func TestCortexMarkers(t *testing.T) {
 	out := t.TempDir()
-	succeed(t, Integrate(t.Context(), IntegrateOptions{Input: Input{Path: testenv.Shared(t, "data/cortex-snare/snare.rna.h5ad")}, Out: out}))
+	succeed(t, Integrate(t.Context(), IntegrateOptions{Path: testenv.Shared(t, "data/cortex-snare/snare.rna.h5ad"), Out: out}))
 	succeed(t, Markers(t.Context(), MarkersOptions{Result: out, GroupBy: "cell_type", Top: 10}))
 	markers, err := openIntegration(t, out).Markers("cell_type")
 	succeed(t, err)

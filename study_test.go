@@ -28,9 +28,9 @@ func TestStudyFromFoldersToComparison(t *testing.T) {
 	runs := filepath.Join(dir, "runs")
 	succeed(t, study.Write(t.Context(), runs))
 	o := IntegrateOptions{
-		Input:      Input{Path: sheetWithConditions(t, runs), Genes: filepath.Join(runs, simulate.GenesFile)},
-		SetOptions: SetOptions{Sets: filepath.Join(runs, simulate.SetsFile)},
-		Out:        filepath.Join(dir, "out"),
+		Path: sheetWithConditions(t, runs), Genes: filepath.Join(runs, simulate.GenesFile),
+		Sets: filepath.Join(runs, simulate.SetsFile),
+		Out:  filepath.Join(dir, "out"),
 	}
 	succeed(t, Integrate(t.Context(), o))
 

@@ -173,7 +173,7 @@ func TestEveryFormatGivesOneMosaic(t *testing.T) {
 	script := filepath.Join(testenv.Root(t), "internal", "mosaic", "testdata", "save_formats.py")
 	t.Chdir(t.TempDir())
 	var want string
-	for _, path := range strings.Fields(testenv.Python(t, script)) {
+	for path := range strings.FieldsSeq(testenv.Python(t, script)) {
 		m, _, err := open(t, path, mosaic.Options{})
 		must(t, err)
 		if want = cmp.Or(want, describe(t, m)); describe(t, m) != want || m.Len() != 30 || len(m.Matrices) != 2 {

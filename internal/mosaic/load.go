@@ -86,7 +86,7 @@ func (stored *manifest) load(ctx context.Context, dir string) (*Mosaic, error) {
 	var paths []string
 	for i, batch := range stored.Batches {
 		for _, file := range batch.Files {
-			matrices = append(matrices, &loadedMatrix{Matrix: Matrix{Batch: i, Modality: file.Modality}})
+			matrices = append(matrices, &loadedMatrix{Batch: i, Modality: file.Modality})
 			paths = append(paths, filepath.Join(dir, CountsDir, file.Name))
 		}
 	}

@@ -119,7 +119,7 @@ func TestPeaksNameTheirGenes(t *testing.T) {
 
 func TestOneCellHasNoMarkers(t *testing.T) {
 	study := simulate.New(simulate.Layout(300, "rna"))
-	groups := frame.Column{Levels: []string{"many", "one"}, Codes: make([]int32, study.Mosaic.Len())}
+	groups := frame.Column{Levels: []string{"many", "one"}, Codes: make([]int32, study.Len())}
 	groups.Codes[0] = 1
 	page, err := subjectOf(study.Mosaic, groups).describe(t.Context(), true)
 	if err != nil {

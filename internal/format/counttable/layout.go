@@ -32,7 +32,7 @@ type line struct {
 
 // newLayout finds the header and the roles of the columns in the head of a table.
 func newLayout(path string, head []byte) (*layout, error) {
-	l := &layout{dialect: dialect{delimiter: table.Delimiter(head)}}
+	l := &layout{delimiter: table.Delimiter(head)}
 	var lines []line
 	number := 0
 	for text := range bytes.Lines(head) {

@@ -76,7 +76,7 @@ var annotations = map[string]string{
 
 func TestReadGenes(t *testing.T) {
 	for name, content := range annotations {
-		want := genome.Gene{Interval: genome.Interval{Contig: "chr1", Start: 100, End: 900}, Name: "A B", Minus: true}
+		want := genome.Gene{Contig: "chr1", Start: 100, End: 900, Name: "A B", Minus: true}
 		if !strings.HasPrefix(name, "BED") {
 			want.ID, want.Type = "G1", "protein_coding"
 		}
@@ -99,7 +99,7 @@ func TestReadGenes(t *testing.T) {
 
 func TestReadGenesOfGENCODE(t *testing.T) {
 	genes, err := genome.ReadGenes(testenv.Shared(t, "data/formats/gtf/hg38-subset.gtf"))
-	want := genome.Gene{Interval: genome.Interval{Contig: "chr1", Start: 65418, End: 71585}, Name: "OR4F5", ID: "ENSG00000186092.6", Type: "protein_coding"}
+	want := genome.Gene{Contig: "chr1", Start: 65418, End: 71585, Name: "OR4F5", ID: "ENSG00000186092.6", Type: "protein_coding"}
 	if err != nil || genes[0] != want {
 		t.Fatalf("got %.100v, %v", genes, err)
 	}

@@ -2,6 +2,7 @@ package hdf5
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/scmosaic/scmosaic/internal/format/codec"
 	"github.com/scmosaic/scmosaic/internal/format/store"
@@ -89,9 +90,9 @@ func (x *chunkedDataset) find(position []int) (byteReader, error) {
 		defer stored.Return()
 		x.file.readAt(stored.Bytes, found.address)
 		var chain codec.Chain
-		for i := len(x.filters) - 1; i >= 0; i-- {
+		for i, filter := range slices.Backward(x.filters) {
 			if found.skipped>>i&1 == 0 {
-				chain = append(chain, x.filters[i])
+				chain = append(chain, filter)
 			}
 		}
 		if err := chain.Fill(dst, stored.Bytes); err != nil {
