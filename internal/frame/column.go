@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"strconv"
+
+	"github.com/scmosaic/scmosaic/internal/linalg"
 )
 
 // Kind says what a column holds, and so how it is stored in a file.
@@ -92,5 +94,5 @@ func (c *Column) At(row int) string {
 
 // Take returns the given rows as a new column.
 func (c *Column) Take(rows []int32) Column {
-	return Column{c.Name, c.Kind, take(c.Codes, rows), c.Levels, take(c.Numbers, rows)}
+	return Column{c.Name, c.Kind, linalg.Pick(c.Codes, rows), c.Levels, linalg.Pick(c.Numbers, rows)}
 }

@@ -1,7 +1,11 @@
 // Package frame holds the tables that describe cells or features: AnnData's obs and var.
 package frame
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/scmosaic/scmosaic/internal/linalg"
+)
 
 // Frame is a table with named rows and columns of equal length.
 type Frame struct {
@@ -32,20 +36,9 @@ func (f *Frame) Set(c Column) {
 
 // Take returns the given rows as a new frame.
 func (f *Frame) Take(rows []int32) *Frame {
-	taken := &Frame{Index: take(f.Index, rows)}
+	taken := &Frame{Index: linalg.Pick(f.Index, rows)}
 	for _, c := range f.Columns {
 		taken.Columns = append(taken.Columns, c.Take(rows))
-	}
-	return taken
-}
-
-func take[T any](values []T, rows []int32) []T {
-	if values == nil {
-		return nil
-	}
-	taken := make([]T, len(rows))
-	for i, row := range rows {
-		taken[i] = values[row]
 	}
 	return taken
 }

@@ -38,8 +38,11 @@ func Sample(n, count int, random *rand.Rand) []int32 {
 	return rows
 }
 
-// Pick returns the values at the given places.
+// Pick returns the values at the given places, or nil if values is nil.
 func Pick[T any](values []T, places []int32) []T {
+	if values == nil {
+		return nil
+	}
 	picked := make([]T, len(places))
 	for i, place := range places {
 		picked[i] = values[place]

@@ -70,7 +70,7 @@ func (part *part) barcodes() []string {
 	if len(part.rows) == part.Cells.Len() {
 		return part.Cells.Index
 	}
-	return pick(part.Cells.Index, part.rows)
+	return linalg.Pick(part.Cells.Index, part.rows)
 }
 
 // noteRepeats returns the first barcode that was renamed to make it unique, or "".
@@ -79,7 +79,7 @@ func (p *Plan) noteRepeats(part *part, given, unique []string) string {
 	if len(renamed) == 0 {
 		return ""
 	}
-	p.notes.addf(part.path, "kept repeated barcodes apart as %s", names.List(pick(unique, renamed), 3))
+	p.notes.addf(part.path, "kept repeated barcodes apart as %s", names.List(linalg.Pick(unique, renamed), 3))
 	return given[renamed[0]]
 }
 
@@ -128,7 +128,7 @@ func (p *Plan) pairWithResult(batch *plannedBatch) error {
 // keep drops the rows whose cell is not wanted.
 func (part *part) keep(wanted func(cell int32) bool) {
 	kept := where(len(part.rows), func(i int) bool { return wanted(part.cells[i]) })
-	part.rows, part.cells = pick(part.rows, kept), pick(part.cells, kept)
+	part.rows, part.cells = linalg.Pick(part.rows, kept), linalg.Pick(part.cells, kept)
 }
 
 func (m *Mosaic) batchIndex(name string) int { return slices.Index(m.batchNames(), name) }

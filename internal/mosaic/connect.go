@@ -7,6 +7,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/scmosaic/scmosaic/internal/fault"
+	"github.com/scmosaic/scmosaic/internal/linalg"
 	"github.com/scmosaic/scmosaic/internal/names"
 )
 
@@ -134,5 +135,5 @@ func (m *Mosaic) remedy(these, those []*Matrix) string {
 }
 
 func (m *Mosaic) featureExamples(x *Matrix) string {
-	return names.Examples(pick(m.Modalities[x.Modality].Features, where(len(x.Measured), func(i int) bool { return x.Measured[i] })))
+	return names.Examples(linalg.Pick(m.Modalities[x.Modality].Features, where(len(x.Measured), func(i int) bool { return x.Measured[i] })))
 }

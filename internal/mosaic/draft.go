@@ -132,9 +132,9 @@ func (d *draft) silentFeatures() []int32 {
 
 // annotations returns all of the counts file but its values.
 func (d *draft) annotations() *anndata.Data {
-	cells := pick(d.cells, d.kept)
-	obs := d.Cells.Take(pick(d.rows, d.kept))
-	obs.Index = pick(d.batch.barcodes, cells)
+	cells := linalg.Pick(d.cells, d.kept)
+	obs := d.Cells.Take(linalg.Pick(d.rows, d.kept))
+	obs.Index = linalg.Pick(d.batch.barcodes, cells)
 	place := placement{cells: cells, depth: d.depth, detected: d.detected, columns: d.columns, silent: d.silentFeatures(), scale: d.Scale}
 	if d.negative {
 		place.scale = format.Signed
@@ -154,7 +154,7 @@ func (d *draft) rewrite(ctx context.Context, order []int32) (err error) {
 	if err := d.create(); err != nil {
 		return err
 	}
-	d.kept, d.depth, d.detected = pick(d.kept, order), pick(d.depth, order), pick(d.detected, order)
+	d.kept, d.depth, d.detected = linalg.Pick(d.kept, order), linalg.Pick(d.depth, order), linalg.Pick(d.detected, order)
 	if err := appendRows(ctx, d.writer, someRows{counts, order, d.detected}); err != nil {
 		return err
 	}

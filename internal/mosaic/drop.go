@@ -54,7 +54,7 @@ func (f *countsFile) keep(ctx context.Context, rows []int32) error {
 	if len(rows) == len(f.cells) {
 		return nil
 	}
-	f.cells, f.depth, f.detected = pick(f.cells, rows), pick(f.depth, rows), pick(f.detected, rows)
+	f.cells, f.depth, f.detected = linalg.Pick(f.cells, rows), linalg.Pick(f.depth, rows), linalg.Pick(f.detected, rows)
 	f.data.Obs, f.data.Uns = f.data.Obs.Take(rows), f.uns()
 	values, old, err := openCounts(f.path)
 	if err != nil {

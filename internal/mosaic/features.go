@@ -8,6 +8,7 @@ import (
 	"github.com/scmosaic/scmosaic/internal/fault"
 	"github.com/scmosaic/scmosaic/internal/format"
 	"github.com/scmosaic/scmosaic/internal/format/genome"
+	"github.com/scmosaic/scmosaic/internal/linalg"
 	"github.com/scmosaic/scmosaic/internal/names"
 )
 
@@ -139,7 +140,7 @@ func (p *Plan) nameFeatures(in *input, symbolOf func(id string) symbol) []string
 		p.notes.addf(in.path, "turned %d gene ids into symbols through %s", renamed, origin)
 	}
 	unique := names.Unique(features)
-	if repeats := pick(unique, where(len(unique), func(i int) bool { return unique[i] != features[i] })); len(repeats) > 0 {
+	if repeats := linalg.Pick(unique, where(len(unique), func(i int) bool { return unique[i] != features[i] })); len(repeats) > 0 {
 		p.notes.addf(in.path, "kept repeated feature names apart as %s", names.List(repeats, 4))
 	}
 	return unique

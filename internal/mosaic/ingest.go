@@ -109,10 +109,10 @@ func (d *draft) omissions(isCell []bool) (texts []string) {
 	if len(d.kept) == 0 {
 		return []string{fmt.Sprintf("left out its %s, in which no cell has counts", d.Modality)}
 	}
-	if empty := countTrue(pick(isCell, d.empty)); empty > 0 && !d.tags {
+	if empty := countTrue(linalg.Pick(isCell, d.empty)); empty > 0 && !d.tags {
 		texts = append(texts, fmt.Sprintf("%d cells have no %s counts, and are kept for their other modalities", empty, d.Modality))
 	}
-	if silent := pick(d.Features.Index, d.silentFeatures()); len(silent) > 0 {
+	if silent := linalg.Pick(d.Features.Index, d.silentFeatures()); len(silent) > 0 {
 		texts = append(texts, "treated as unmeasured the proteins that are zero in all cells: "+names.List(silent, 20))
 	}
 	return texts

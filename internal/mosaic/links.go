@@ -69,7 +69,7 @@ func (p *Plan) linkByTable() error {
 		if err != nil {
 			return err
 		}
-		features[side] = pick(places, listed.Codes)
+		features[side] = linalg.Pick(places, listed.Codes)
 	}
 	return p.addLinks(path, table.Modalities[1], table.Modalities[0], features[1], features[0])
 }
@@ -173,7 +173,7 @@ func (p *Plan) addLinks(path string, from, to int, sources, targets []int32) err
 		return fault.Inputf("%s ties none of the data's %s features (%s) to one of their %s features (%s)",
 			path, a.Name, names.Examples(a.Features), b.Name, names.Examples(b.Features))
 	}
-	sources, targets = pick(sources, found), pick(targets, found)
+	sources, targets = linalg.Pick(sources, found), linalg.Pick(targets, found)
 	pairs := linkMatrix(sources, targets, len(a.Features), len(b.Features))
 	p.links = append(p.links, Links{from, to, pairs})
 	p.notes.addf(path, "%d links tie %d of %d %s features to %d of %d %s features", pairs.NonZeros(),

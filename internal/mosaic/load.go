@@ -9,6 +9,7 @@ import (
 
 	"github.com/scmosaic/scmosaic/internal/fault"
 	"github.com/scmosaic/scmosaic/internal/frame"
+	"github.com/scmosaic/scmosaic/internal/linalg"
 	"github.com/scmosaic/scmosaic/internal/parallel"
 )
 
@@ -156,7 +157,7 @@ func (m *Mosaic) numberCells(i int, batch storedBatch) {
 	}
 	numbers := renumber(present, first)
 	for _, x := range matrices {
-		x.Cells = pick(numbers, x.Cells)
+		x.Cells = linalg.Pick(numbers, x.Cells)
 	}
 	m.Batches = append(m.Batches, Batch{batch.Name, first, first + countTrue(present)})
 }

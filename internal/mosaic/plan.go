@@ -222,15 +222,6 @@ func countTrue(flags []bool) int {
 	return n
 }
 
-// pick returns the values at the given places.
-func pick[T any](values []T, places []int32) []T {
-	picked := make([]T, len(places))
-	for i, place := range places {
-		picked[i] = values[place]
-	}
-	return picked
-}
-
 // where returns the places in [0, n) that keep accepts.
 func where(n int, keep func(i int) bool) []int32 {
 	var places []int32

@@ -7,6 +7,7 @@ import (
 
 	"github.com/scmosaic/scmosaic/internal/fault"
 	"github.com/scmosaic/scmosaic/internal/format/sheet"
+	"github.com/scmosaic/scmosaic/internal/linalg"
 	"github.com/scmosaic/scmosaic/internal/names"
 	"github.com/scmosaic/scmosaic/internal/progress"
 )
@@ -112,10 +113,10 @@ func (batch *plannedBatch) keep(wanted []bool) {
 	renumbered := renumber(wanted, 0)
 	for _, part := range batch.parts {
 		part.keep(func(cell int32) bool { return wanted[cell] })
-		part.cells = pick(renumbered, part.cells)
+		part.cells = linalg.Pick(renumbered, part.cells)
 	}
 	batch.parts = slices.DeleteFunc(batch.parts, func(part *part) bool { return len(part.rows) == 0 })
-	batch.barcodes = pick(batch.barcodes, where(len(wanted), func(i int) bool { return wanted[i] }))
+	batch.barcodes = linalg.Pick(batch.barcodes, where(len(wanted), func(i int) bool { return wanted[i] }))
 }
 
 // renumber counts the kept items, starting from first. The numbers of the others mean nothing.
