@@ -167,19 +167,20 @@ func (p *profile) mark(feature int, low, high, reliability float32, genes bool) 
 	}
 }
 
-// ownShare returns the share of each state's levels that lies in features of its own: those far above
-// their level in the mixture of states in the same column of others, by more than one cell could bring.
-func (p *profile) ownShare(others *linalg.Dense, sizes []float32) []float32 {
+// ownShare compares two mixtures of states for each state, given as columns. It returns the share of the first's levels
+// that lies in features of its own: those far above their level in the second, by more than one cell could bring.
+func (p *profile) ownShare(mixtures, others *linalg.Dense, sizes []float32) []float32 {
 	const fold, faint, featuresPerPiece = 3, 0.1, 1024
 	states := p.level.Cols
 	parts := linalg.NewDense(parallel.Count(p.level.Rows, featuresPerPiece), 2*states)
 	parallel.Ranges(p.level.Rows, featuresPerPiece, func(_, lo, hi int) {
-		theirs, part := linalg.NewDense(hi-lo, states), parts.Row(lo/featuresPerPiece)
+		ours, theirs, part := linalg.NewDense(hi-lo, states), linalg.NewDense(hi-lo, states), parts.Row(lo/featuresPerPiece)
+		linalg.Mul(ours, p.level.Slice(lo, hi), mixtures)
 		linalg.Mul(theirs, p.level.Slice(lo, hi), others)
-		for feature := lo; feature < hi; feature++ {
-			levels := p.level.Row(feature)
+		for feature := range hi - lo {
+			levels := ours.Row(feature)
 			linalg.Axpy(1, levels, part[states:])
-			for state, other := range theirs.Row(feature - lo) {
+			for state, other := range theirs.Row(feature) {
 				if excess := levels[state] - fold*other - max(faint, 1/(sizes[state]+emptyCells))*p.unit; excess > 0 {
 					part[state] += excess
 				}

@@ -13,7 +13,7 @@ const (
 	// A state keeps its name above goodFit and loses it below poorFit.
 	goodFit, poorFit = 0.8, 0.4
 	// In between, it must be like the states above coreFit: at most maxOwnShare of it may be features that they lack.
-	coreFit, maxOwnShare = 0.9, 0.006
+	coreFit, maxOwnShare = 0.9, 0.005
 	// A set is present in the study if its adjusted p-value is below 0.01 in some state, and can then name
 	// any state in which its z-score is at least weakerBy times that which was needed.
 	presence, weakerBy = 2, 0.8
@@ -41,11 +41,11 @@ func judge(scores *linalg.Dense, e evidence, main *profile, overlap *linalg.Dens
 	for state := range sizes {
 		sizes[state] = linalg.Sum(overlap.Row(state))
 	}
-	own := linalg.Product(blur, &linalg.Dense{Rows: z.Rows, Cols: 1, Data: main.ownShare(v.cores(fit, overlap), sizes)})
+	own := main.ownShare(blur.T(), v.cores(fit, overlap), sizes)
 	present, needed := v.presentSets(z)
 	for state, set := range v.Best {
 		f := fit.Row(state)[set]
-		v.Named[state] = present[set] && z.Row(state)[set] > weakerBy*needed && (f > goodFit || f > poorFit && own.Data[state] < maxOwnShare)
+		v.Named[state] = present[set] && z.Row(state)[set] > weakerBy*needed && (f > goodFit || f > poorFit && own[state] < maxOwnShare)
 	}
 	return v
 }
