@@ -66,19 +66,19 @@ func (job *integration) merge(ctx context.Context, embedding *model.Embedding) e
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	file.AddObsm(result.UMAPKey, r.UMAP)
-	stage := progress.Begin(ctx, "write", 0)
-	err = file.Finish(&anndata.Data{Obs: r.Obs, Uns: uns})
-	stage.End()
-	if err != nil {
-		return err
-	}
 	record := func() {
 		r.Run = job.recorder.Run(Version(), job.options, job.inputs)
 		r.Run.Objective, r.Run.Checks = objective, checks
 	}
 	record()
-	if err := job.report(ctx, *r, markers); err != nil {
+	group, groupCtx = errgroup.WithContext(ctx)
+	group.Go(func() error {
+		defer progress.Begin(groupCtx, "write", 0).End()
+		file.AddObsm(result.UMAPKey, r.UMAP)
+		return file.Finish(&anndata.Data{Obs: r.Obs, Uns: uns})
+	})
+	group.Go(func() error { return job.report(groupCtx, *r, markers) })
+	if err := group.Wait(); err != nil {
 		return err
 	}
 	record() // now with the report's time
