@@ -46,11 +46,12 @@ function locate(shuffled: Point[]) {
   return least(places, ({ spread }) => spread) ?? { at: [0, 0] as Point, spread: 0 };
 }
 
-/** A label on the screen: the middle and half the width of its text, and the point that it names. */
+/** A label on the screen: the middle and half the width of its text, and the disc that it names. */
 export interface Placed {
   text: string;
   at: Point;
   half: number;
+  radius: number;
   anchor: Point;
 }
 
@@ -60,30 +61,32 @@ export function spreadLabels(labels: Label[], view: View): Placed[] {
   const wanted = labels
     .map(({ text, at, spread }) => {
       const half = textWidth(text, LABEL_SIZE) * 0.54 + 3; // Bold is wider.
+      const radius = (spread * view.zoom * view.height) / 2;
       // A thing is small if its label would hide much of it.
-      const small = (spread * view.zoom * view.height) ** 2 < 4 * half * LABEL_SIZE;
-      return { text, half, small, anchor: toScreen(view, at) };
+      return { text, half, radius, small: radius ** 2 < half * LABEL_SIZE, anchor: toScreen(view, at) };
     })
     .filter(({ anchor }) => inView(anchor));
   const obstacles = wanted.filter(({ small }) => small).map(({ anchor }) => ({ at: anchor, half: 3 }));
   const placed: Placed[] = [];
-  for (const { text, half, anchor, small } of wanted) {
+  for (const { text, half, radius, anchor, small } of wanted) {
     const clear = ([x, y]: Point) =>
       obstacles.every(
         (other) => Math.abs(other.at[0] - x) > half + other.half || Math.abs(other.at[1] - y) > LABEL_SIZE + 2,
       );
-    const at = [...(small ? [] : [anchor]), ...placesAround(anchor, half)].find((at) => inView(at, half) && clear(at));
+    const at = [...(small ? [] : [anchor]), ...placesAround(anchor, half, small ? radius : 0)].find(
+      (at) => inView(at, half) && clear(at),
+    );
     if (!at) continue;
-    placed.push({ text, at, half, anchor });
+    placed.push({ text, at, half, radius, anchor });
     obstacles.push({ at, half });
   }
   return placed;
 }
 
-/** Places for a text near a point, the nearest first. */
-function placesAround([x, y]: Point, half: number): Point[] {
+/** Places for a text near a disc, the nearest first. */
+function placesAround([x, y]: Point, half: number, radius: number): Point[] {
   return [0, 14, 28, 42].flatMap((gap) => {
-    const [dx, dy] = [half + 6 + gap, LABEL_SIZE + 3 + gap];
+    const [dx, dy] = [half + 6 + radius + gap, LABEL_SIZE + 3 + radius + gap];
     const offsets = [
       [0, -dy],
       [0, dy],

@@ -153,11 +153,11 @@ export function Labels({ labels, view, marked }: { labels: Label[]; view: View; 
 }
 
 /** A line from the edge of a label that had to move far to the point that it names. */
-function leader({ at, half, anchor }: Placed): string {
+function leader({ at, half, radius, anchor }: Placed): string {
   const edge = [half, LABEL_SIZE / 2].map((reach, axis) =>
     Math.min(Math.max(anchor[axis], at[axis] - reach), at[axis] + reach),
   );
-  return Math.hypot(edge[0] - anchor[0], edge[1] - anchor[1]) > 9 ? `M${anchor.join()}L${edge.join()}` : "";
+  return Math.hypot(edge[0] - anchor[0], edge[1] - anchor[1]) > 11 + radius ? `M${anchor.join()}L${edge.join()}` : "";
 }
 
 /** Two short arrows in the corner, for axes whose units mean nothing. */
