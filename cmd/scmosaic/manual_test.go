@@ -29,7 +29,7 @@ func TestManual(t *testing.T) {
 	t.Run("other formats", func(t *testing.T) {
 		dir := copyOf(t, study.dir)
 		testenv.Python(t, "-Wignore", "testdata/manual/files.py", dir)
-		followPages(t, dir, "README.md", "docs/layouts.md", "docs/inputs.md", "docs/formats.md", "docs/results.md", "docs/evaluation.md", "docs/prediction.md")
+		followPages(t, dir, "README.md", "docs/layouts.md", "docs/inputs.md", "docs/formats.md", "docs/results.md", "docs/evaluation.md", "docs/prediction.md", "docs/scmomat.md")
 	})
 }
 
