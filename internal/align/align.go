@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	stateCount    int     = 48
+	stateCount    int     = 64
 	cellsPerState int     = 20
 	stateWidth    float32 = 0.06
 	// Wide states reach across a batch effect that is larger than the gaps between types. They shrink from
@@ -28,6 +28,9 @@ const (
 	wideRounds  int     = 4
 	wholeRounds int     = 3
 	localRounds int     = 4
+	// Whole batches are moved by wholeCells of all points, and wholeBatchCells more of each batch.
+	wholeCells      int = 4000
+	wholeBatchCells int = 200
 	// steering is the power with which a batch's cells are nudged to states that have few of them.
 	steering float32 = 0.3
 	// damping is how strongly batch differences that no translation removes are played down.
@@ -72,55 +75,93 @@ func (r *Round) shiftsOf(batch int) *linalg.Dense {
 
 // Fit learns the correction of pieces whose batches are numbered below batches. It leaves them unchanged.
 func Fit(ctx context.Context, pieces []Piece, batches int, seed uint64) (*Correction, error) {
+	whole := newFit(thin(pieces, batches), batches)
+	if err := whole.moveWhole(ctx, seed); err != nil {
+		return nil, err
+	}
 	f := newFit(pieces, batches)
-	everyone, likeness := slices.Repeat([]float32{1}, batches), f.start(seed)
-	scatter := f.scatter()
-	f.findStates(seed)
-	for round := range wideRounds + wholeRounds + localRounds {
-		if round < wideRounds {
-			f.states.Width = firstWide * linalg.Pow(lastWide/firstWide, float32(round)/float32(wideRounds-1))
-		} else if round == wideRounds {
-			f.findStates(seed) // Wide states have run together.
-		}
+	f.Correction, f.states, f.priors = whole.Correction, whole.states, whole.priors
+	for range localRounds {
 		c, err := f.census(ctx)
 		if err != nil {
 			return nil, err
 		}
-		switch {
-		case round < wideRounds:
-			// A wide state spans several types, so it compares like with like only where compositions agree.
-			f.moveBatches(c, scatter, likeness, wideDamping)
-		case round < wideRounds+wholeRounds:
-			f.moveBatches(c, scatter, everyone, damping)
-		default:
-			f.moveStates(c)
-		}
+		f.states.Centres = f.moveStates(c).Unit()
 		f.nudge(c)
-		f.states.Centres = c.directions.Unit()
 	}
 	return f.Correction, nil
+}
+
+// thin returns evenly spaced points of each piece: enough to move whole batches by.
+func thin(pieces []Piece, batches int) []Piece {
+	cells, sizes := 0, make([]int, batches)
+	for _, piece := range pieces {
+		cells, sizes[piece.Batch] = cells+piece.Points.Rows, sizes[piece.Batch]+piece.Points.Rows
+	}
+	thinned := slices.Clone(pieces)
+	for i, piece := range pieces {
+		quota := wholeBatchCells + wholeCells*sizes[piece.Batch]/cells
+		rows := make([]int32, min(1+piece.Points.Rows*quota/sizes[piece.Batch], piece.Points.Rows))
+		for j := range rows {
+			rows[j] = int32(j * piece.Points.Rows / len(rows))
+		}
+		thinned[i].Points = piece.Points.Take(rows)
+	}
+	return thinned
+}
+
+// moveWhole learns the shifts and the filter, in wide states and then in narrow ones.
+func (f *fit) moveWhole(ctx context.Context, seed uint64) error {
+	// A wide state spans several types, so it compares like with like only where compositions agree.
+	trust, strength, scatter := f.start(seed), wideDamping, f.scatter()
+	f.findStates(seed)
+	for round := range wideRounds + wholeRounds {
+		if round < wideRounds {
+			f.states.Width = firstWide * linalg.Pow(lastWide/firstWide, float32(round)/float32(wideRounds-1))
+		} else if round == wideRounds {
+			trust, strength = slices.Repeat([]float32{1}, len(trust)), damping
+			f.findStates(seed) // Wide states have run together.
+		}
+		c, err := f.census(ctx)
+		if err != nil {
+			return err
+		}
+		f.states.Centres = f.moveBatches(c, scatter, trust, strength).Unit()
+		f.nudge(c)
+	}
+	return nil
 }
 
 // Apply returns the corrected points of one batch.
 func (c *Correction) Apply(batch int, points *linalg.Dense) *linalg.Dense {
 	moved := c.moved(batch, points)
-	corrected := moved
+	if len(c.Rounds) == 0 {
+		return moved
+	}
+	corrected, shares := moved.Clone(), linalg.NewDense(points.Rows, len(c.Rounds[0].Shares))
 	for i := range c.Rounds {
 		round := &c.Rounds[i]
-		shares := round.States.Memberships(corrected.Unit(), round.Priors.Row(batch))
-		corrected = linalg.Product(shares, round.shiftsOf(batch)).AddScaled(1, moved)
+		linalg.NormalizeRows(corrected)
+		linalg.Mul(corrected, round.States.fill(shares, corrected, round.Priors.Row(batch)), round.shiftsOf(batch))
+		corrected.AddScaled(1, moved)
 	}
 	return corrected
 }
 
 func (c *Correction) moved(batch int, points *linalg.Dense) *linalg.Dense {
-	return linalg.Product(points.Clone().Shift(1, c.Shifts.Row(batch)), c.Filter)
+	return c.move(linalg.NewDense(points.Rows, c.Filter.Cols), batch, points)
+}
+
+// move writes the points, shifted with their whole batch and filtered, to dst.
+func (c *Correction) move(dst *linalg.Dense, batch int, points *linalg.Dense) *linalg.Dense {
+	linalg.Mul(dst, points, c.Filter)
+	return dst.Shift(1, linalg.Product(c.Shifts.Slice(batch, batch+1), c.Filter).Data)
 }
 
 // moveBatches translates each batch towards the rest, weighting a state by the
 // smaller of its shares in the two, and refits the filter to what differences remain.
-// A batch takes part in both as far as it is trusted.
-func (f *fit) moveBatches(c *census, scatter *linalg.Dense, trust []float32, strength float32) {
+// A batch takes part in both as far as it is trusted. It returns the sum of each state's points.
+func (f *fit) moveBatches(c *census, scatter *linalg.Dense, trust []float32, strength float32) *linalg.Dense {
 	width := scatter.Cols
 	within, between := scatter.Clone(), linalg.NewDense(width, width)
 	means, pooled := make([]*linalg.Dense, len(f.sizes)), linalg.NewDense(len(c.totals), width)
@@ -153,6 +194,7 @@ func (f *fit) moveBatches(c *census, scatter *linalg.Dense, trust []float32, str
 		return linalg.Pow(1+strength*ratio*ratio, -0.5)
 	})
 	f.Filter = linalg.Product(whiten, damp, within, whiten)
+	return linalg.Product(pooled, f.Filter)
 }
 
 func cosine(a, b []float32) float32 {
@@ -167,8 +209,8 @@ func weightedMean(rows *linalg.Dense, weights []float32) []float32 {
 	return linalg.Product(linalg.RowVector(weights), rows).Data
 }
 
-// moveStates adds a round: for each state, the ridge regression of its cells on their batch.
-func (f *fit) moveStates(c *census) {
+// moveStates adds a round: for each state, the ridge regression of its cells on their batch. It returns the targets.
+func (f *fit) moveStates(c *census) *linalg.Dense {
 	count := len(c.totals)
 	round := Round{States: f.states, Priors: f.priors.Clone(), Targets: linalg.NewDense(count, f.Filter.Cols)}
 	round.Shares = linalg.RowVector(c.totals).Clone().Scale(1 / f.cells).Data
@@ -184,6 +226,7 @@ func (f *fit) moveStates(c *census) {
 	}
 	round.Targets.ScaleRows(reciprocals(pull))
 	f.addRound(c, round)
+	return round.Targets
 }
 
 func (f *fit) penalty(batch int, share float32) float32 { return ridge*f.sizes[batch]*share + 1 }

@@ -13,7 +13,8 @@ type fit struct {
 	pieces []Piece
 	// shares holds each piece's memberships from the latest census.
 	shares []*linalg.Dense
-	sizes  []float32 // by batch
+	spaces []*linalg.Dense // by worker
+	sizes  []float32       // by batch
 	cells  float32
 	states States
 	priors *linalg.Dense
@@ -24,6 +25,7 @@ func newFit(pieces []Piece, batches int) *fit {
 	f := &fit{
 		Correction: &Correction{Shifts: linalg.NewDense(batches, width), Filter: linalg.Identity(width)},
 		pieces:     pieces, shares: make([]*linalg.Dense, len(pieces)), sizes: make([]float32, batches),
+		spaces: make([]*linalg.Dense, parallel.Workers()),
 	}
 	for _, piece := range pieces {
 		f.sizes[piece.Batch] += float32(piece.Points.Rows)
@@ -47,6 +49,7 @@ func (f *fit) findStates(seed uint64) {
 	parallel.For(len(parts), func(i int) { parts[i] = f.moved(f.pieces[i].Batch, f.pieces[i].Points) })
 	f.states = FindStates(linalg.Stack(parts...), min(stateCount, int(f.cells)/cellsPerState), stateWidth, seed)
 	f.priors = linalg.NewDense(len(f.sizes), f.states.Centres.Rows)
+	clear(f.shares)
 }
 
 // census counts the cells of each batch in each state.
@@ -54,29 +57,33 @@ type census struct {
 	counts *linalg.Dense   // batches x states
 	totals []float32       // by state
 	sums   []*linalg.Dense // of the uncorrected points, by batch and state
-	// directions sums the corrected points at unit length, by state.
-	directions *linalg.Dense
 }
 
 // census places the points, as corrected so far, in the current states.
 func (f *fit) census(ctx context.Context) (*census, error) {
 	count, width := f.states.Centres.Rows, f.Filter.Cols
-	c := &census{linalg.NewDense(len(f.sizes), count), make([]float32, count), nil, linalg.NewDense(count, width)}
+	c := &census{counts: linalg.NewDense(len(f.sizes), count), totals: make([]float32, count)}
 	for range f.sizes {
 		c.sums = append(c.sums, linalg.NewDense(count, width))
 	}
-	type tally struct{ counts, sums, directions *linalg.Dense }
+	type tally struct{ counts, sums *linalg.Dense }
 	tallies := make([]tally, len(f.pieces))
-	err := parallel.Try(ctx, len(f.pieces), func(_, i int) error {
+	err := parallel.Try(ctx, len(f.pieces), func(worker, i int) error {
 		batch, points := f.pieces[i].Batch, f.pieces[i].Points
-		unit := f.moved(batch, points)
+		if f.shares[i] == nil {
+			f.shares[i] = linalg.NewDense(points.Rows, count)
+		}
+		if f.spaces[worker] == nil || f.spaces[worker].Rows < 2*points.Rows {
+			f.spaces[worker] = linalg.NewDense(2*points.Rows, width)
+		}
+		unit, local := f.move(f.spaces[worker].Slice(0, points.Rows), batch, points), f.spaces[worker].Slice(points.Rows, 2*points.Rows)
 		if len(f.Rounds) > 0 {
-			unit.AddScaled(1, linalg.Product(f.shares[i], f.Rounds[len(f.Rounds)-1].shiftsOf(batch)))
+			linalg.Mul(local, f.shares[i], f.Rounds[len(f.Rounds)-1].shiftsOf(batch))
+			unit.AddScaled(1, local)
 		}
 		linalg.NormalizeRows(unit)
-		shares := f.states.Memberships(unit, f.priors.Row(batch))
-		counts := linalg.RowVector(shares.Mean()).Scale(float32(points.Rows))
-		f.shares[i], tallies[i] = shares, tally{counts, linalg.Cross(shares, points), linalg.Cross(shares, unit)}
+		shares := f.states.fill(f.shares[i], unit, f.priors.Row(batch))
+		tallies[i] = tally{linalg.RowVector(shares.Mean()).Scale(float32(points.Rows)), linalg.Cross(shares, points)}
 		return nil
 	})
 	if err != nil {
@@ -86,7 +93,6 @@ func (f *fit) census(ctx context.Context) (*census, error) {
 		linalg.Axpy(1, t.counts.Data, c.counts.Row(f.pieces[i].Batch))
 		linalg.Axpy(1, t.counts.Data, c.totals)
 		c.sums[f.pieces[i].Batch].AddScaled(1, t.sums)
-		c.directions.AddScaled(1, t.directions)
 	}
 	return c, nil
 }

@@ -2,6 +2,7 @@ package align
 
 import (
 	"math/rand/v2"
+	"slices"
 
 	"github.com/scmosaic/scmosaic/internal/linalg"
 )
@@ -28,17 +29,18 @@ func FindStates(points *linalg.Dense, count int, width float32, seed uint64) Sta
 // Memberships returns the points x states shares, for points of unit length.
 // Unless it is nil, logPrior is added to the logarithm of each state's share.
 func (s States) Memberships(unit *linalg.Dense, logPrior []float32) *linalg.Dense {
-	shares := linalg.NewDense(unit.Rows, s.Centres.Rows)
+	return s.fill(linalg.NewDense(unit.Rows, s.Centres.Rows), unit, logPrior)
+}
+
+// fill writes the memberships to shares, and returns it.
+func (s States) fill(shares, unit *linalg.Dense, logPrior []float32) *linalg.Dense {
 	linalg.MulT(shares, unit, s.Centres.Clone().Scale(2/s.Width))
 	if logPrior != nil {
 		shares.Shift(1, logPrior)
 	}
 	// Exponents lie within 2/Width of zero, which float32 holds for any Width above 0.03.
 	linalg.Exp(shares.Data)
-	ones := linalg.NewDense(1, shares.Cols).Data
-	for k := range ones {
-		ones[k] = 1
-	}
+	ones := slices.Repeat([]float32{1}, shares.Cols)
 	for i := range shares.Rows {
 		linalg.Scale(1/linalg.Dot(shares.Row(i), ones), shares.Row(i))
 	}

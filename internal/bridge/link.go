@@ -17,11 +17,11 @@ const (
 	ridge float32 = 0.03
 	// caution is the power of its correlation by which a predicted direction shrinks:
 	// 1 is regression, and 0 gives predictions the spread of measurements.
-	caution float32 = 0.6
+	caution float32 = 0.45
 	// The linear prediction is corrected by its mean error in each of some cell states.
 	localStates int     = 64
 	localWidth  float32 = 0.2
-	localRidge  float32 = 5
+	localRidge  float32 = 2
 )
 
 // Pairs are cells taken to be the same in two modalities, a pair a row.

@@ -50,7 +50,9 @@ func (s *solver) newStripes() []*stripe {
 		}
 	}
 	for i, piece := range pieces {
-		stripes[i%len(stripes)].pieces = append(stripes[i%len(stripes)].pieces, piece)
+		// Dealt with a skew, so that every second or third piece is also spread over all stripes.
+		to := stripes[(i+i/len(stripes))%len(stripes)]
+		to.pieces = append(to.pieces, piece)
 	}
 	return stripes
 }
@@ -94,7 +96,7 @@ func (s *solver) visit(t *stripe) {
 	space := linalg.NewDense(3*PieceRows, Rank)
 	for _, piece := range t.pieces {
 		g := s.groups[piece.group]
-		if g.posterior == nil {
+		if g.posterior == nil || piece.index%s.stride != 0 {
 			continue
 		}
 		n := g.parts[0].Pieces[piece.index].Rows

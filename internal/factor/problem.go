@@ -32,7 +32,9 @@ type Problem struct {
 	// directions that its features cannot see.
 	Prior  float32
 	Sweeps int
-	Seed   uint64
+	// Rough lets the early sweeps of a large problem see only some of its cells.
+	Rough bool
+	Seed  uint64
 	// Start holds loadings from which to carry on, or is nil.
 	Start []*linalg.Dense
 }
@@ -87,6 +89,18 @@ func (b *Block) cellTerms() []*linalg.Dense {
 type band struct {
 	features []int32
 	blocks   []int
+}
+
+func (b band) unbroken() bool {
+	return int(b.features[len(b.features)-1]-b.features[0]) == len(b.features)-1
+}
+
+// rowsOf returns the band's rows of d: a view if the band is unbroken, and otherwise a copy.
+func (b band) rowsOf(d *linalg.Dense) *linalg.Dense {
+	if first := int(b.features[0]); b.unbroken() {
+		return d.Slice(first, first+len(b.features))
+	}
+	return d.Take(b.features)
 }
 
 // bandFeatures bounds a band, so that a modality without gaps still makes work for all threads.

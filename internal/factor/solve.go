@@ -14,6 +14,12 @@ import (
 // factors of their own, which later sweeps are slow to reconcile.
 const openingSweeps = 3
 
+// A rough fit sees only about roughCells in each sweep but the last fullSweeps.
+const (
+	roughCells int = 5000
+	fullSweeps int = 5
+)
+
 // Solve returns each modality's features x [Rank] loadings, for cell factors
 // that are white over all groups together. With weights w it alternates
 //
@@ -32,6 +38,9 @@ func Solve(ctx context.Context, p Problem) ([]*linalg.Dense, error) {
 		if !settled {
 			groups = opening
 		}
+		if s.stride = 1; sweep < p.Sweeps-fullSweeps && p.Rough {
+			s.stride = max(s.cells()/roughCells, 1)
+		}
 		if err := s.sweep(ctx, groups, settled); err != nil {
 			return nil, err
 		}
@@ -48,6 +57,23 @@ type solver struct {
 	groups     []*group
 	modalities []*modality
 	stripes    []*stripe
+	// A sweep visits one in stride of each group's pieces.
+	stride int
+}
+
+func (s *solver) cells() (total int) {
+	for _, g := range s.groups {
+		total += g.cells
+	}
+	return total
+}
+
+// visited returns the number of a group's cells that a sweep visits.
+func (s *solver) visited(g *group) (cells int) {
+	for i := 0; i < len(g.parts[0].Pieces); i += s.stride {
+		cells += g.parts[0].Pieces[i].Rows
+	}
+	return cells
 }
 
 type group struct {
@@ -164,10 +190,10 @@ func (s *solver) sweep(ctx context.Context, groups []*group, settled bool) error
 	pooled, cells := linalg.NewDense(Rank, Rank), 0
 	for _, g := range groups {
 		if settled && s.hasGaps(g) {
-			g.moments.AddScaled(s.Prior*float32(g.cells), g.posterior)
+			g.moments.AddScaled(s.Prior*float32(s.visited(g)), g.posterior)
 		}
 		pooled.AddScaled(1, g.moments)
-		cells += g.cells
+		cells += s.visited(g)
 	}
 	root := linalg.Power(pooled.Scale(1/float32(cells)), 0.5)
 	for i, m := range s.modalities {
@@ -190,7 +216,7 @@ func (m *modality) summarise() {
 	}
 	grams := make([]*linalg.Dense, parallel.Workers())
 	_ = parallel.Ordered(context.Background(), len(m.bands), func(worker, i int) error {
-		rows := m.loadings.Take(m.bands[i].features)
+		rows := m.bands[i].rowsOf(m.loadings)
 		grams[worker] = linalg.Cross(rows, rows)
 		return nil
 	}, func(worker, i int) error {
@@ -209,6 +235,10 @@ func (m *modality) update(product, root *linalg.Dense) {
 			moments.AddScaled(m.parts[block].Weight, m.parts[block].group.moments)
 		}
 		turn := linalg.Product(linalg.Inverse(moments), root)
-		m.loadings.Put(band.features, linalg.Product(product.Take(band.features), turn))
+		rows := band.rowsOf(m.loadings)
+		linalg.Mul(rows, band.rowsOf(product), turn)
+		if !band.unbroken() {
+			m.loadings.Put(band.features, rows)
+		}
 	})
 }

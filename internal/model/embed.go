@@ -53,13 +53,12 @@ func (md *Model) learn(ctx context.Context, m *mosaic.Mosaic, projections []*lin
 	pieces := md.cut(m, share(cells, alignCells+alignBatchCells*len(cells), options.Seed))
 	views := make([]bridge.Views, len(pieces))
 	parallel.For(len(pieces), func(i int) { views[i] = md.views(pieces[i], projections) })
-	for view, v := range md.Views {
-		if v.Alignment, err = correct(ctx, fit, view, pieces, func(i int) **linalg.Dense { return &views[i][view] }); err != nil {
-			return err
-		}
-	}
-	if len(md.Views) == 1 {
-		return nil
+	err = parallel.Try(ctx, len(md.Views), func(_, view int) (err error) {
+		md.Views[view].Alignment, err = correct(ctx, fit, view, pieces, func(i int) **linalg.Dense { return &views[i][view] })
+		return err
+	})
+	if err != nil || len(md.Views) == 1 {
+		return err
 	}
 	if md.Joint == nil {
 		pairs, err := md.pair(views, options.Seed)

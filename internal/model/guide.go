@@ -10,7 +10,7 @@ import (
 
 const (
 	// guideWeight is the spread of the guide's scores beside that of a view's own.
-	guideWeight float32 = 0.5
+	guideWeight float32 = 0.4
 	// guideFloor softens the scaling of pseudo-counts; see softScales.
 	guideFloor float32 = 2
 	// minPairs is the number of cells measured in two modalities that makes a bridge between them.

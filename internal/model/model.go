@@ -10,12 +10,15 @@ package model
 import (
 	"context"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/scmosaic/scmosaic/internal/align"
 	"github.com/scmosaic/scmosaic/internal/bridge"
 	"github.com/scmosaic/scmosaic/internal/factor"
 	"github.com/scmosaic/scmosaic/internal/fault"
 	"github.com/scmosaic/scmosaic/internal/format/record"
 	"github.com/scmosaic/scmosaic/internal/mosaic"
+	"github.com/scmosaic/scmosaic/internal/parallel"
 )
 
 // Version is that of the file format, which docs/model.md describes.
@@ -52,11 +55,20 @@ func Fit(ctx context.Context, m *mosaic.Mosaic, options Options) (*Model, error)
 		model.Batches = append(model.Batches, batch.Name)
 	}
 	guides := chooseGuides(m)
-	for modality := range m.Modalities {
-		view, err := fitView(ctx, m, modality, guides.preferred(m, modality), options)
-		if err != nil {
-			return nil, err
-		}
+	views := make([]*View, len(m.Modalities))
+	// Two at a time fill each other's serial steps, and bound the samples held in memory.
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.SetLimit(min(parallel.Workers(), 2))
+	for modality := range views {
+		group.Go(func() (err error) {
+			views[modality], err = fitView(groupCtx, m, modality, guides.preferred(m, modality), options)
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	for _, view := range views {
 		if view != nil {
 			model.Views = append(model.Views, view)
 			model.Objective += 1000 * float64(view.Residual)

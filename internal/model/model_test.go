@@ -43,7 +43,7 @@ func TestLabelsTransferInEveryLayout(t *testing.T) {
 		t.Run(strings.Join(layout, ","), func(t *testing.T) {
 			s := simulate.New(simulate.Layout(500, layout...))
 			_, embedding := integrate(t, s.Mosaic)
-			scores, err := evaluate.Score(t.Context(), embedding.Points, nil, s.Mosaic.BatchOfCells(), s.Types.Codes, 0)
+			scores, err := evaluate.Score(t.Context(), embedding.Points, nil, s.BatchOfCells(), s.Types.Codes, 0)
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -64,9 +64,10 @@ func (v *View) firstLesson() int {
 
 func (v *View) project(ctx context.Context, m *mosaic.Mosaic, matrix *mosaic.Matrix, sample Sample, rowOf func(cell int32) []float32) error {
 	projection, offset := v.projection(matrix.Measured, sample.Gain)
-	transform := normalize.To(m, matrix, v.Depth)
+	transform, places := normalize.To(m, matrix, v.Depth), v.places(matrix)
 	err := linalg.Stream(ctx, matrix.Values, func(_, first int, block *linalg.CSR) error {
 		transform.Apply(first, block)
+		block.KeepColumns(places, len(v.Features))
 		scores := linalg.NewDense(block.Rows, projection.Cols)
 		linalg.SparseMul(scores, block, projection)
 		scores.Shift(-1, offset)
@@ -92,7 +93,7 @@ func (v *View) project(ctx context.Context, m *mosaic.Mosaic, matrix *mosaic.Mat
 	return err
 }
 
-// projection folds selection, scaling and centring into one matrix and offset for normalised values.
+// projection folds scaling and centring into one matrix and offset for the normalised values of the view's features.
 // It centres on the mean of all batches, which keeps differences in composition.
 func (v *View) projection(measured []bool, gain float32) (*linalg.Dense, []float32) {
 	mask := make([]float32, len(v.Features))
@@ -113,7 +114,5 @@ func (v *View) projection(measured []bool, gain float32) (*linalg.Dense, []float
 		scoring.Shift(-1, linalg.Product(linalg.RowVector(profile), scoring).Data)
 	}
 	offset := linalg.Product(means, scoring.Scale(gain)).Data
-	projection := linalg.NewDense(len(measured), scoring.Cols)
-	projection.Put(v.Features, scoring.ScaleRows(v.Scales))
-	return projection, offset
+	return scoring.ScaleRows(v.Scales), offset
 }

@@ -17,7 +17,7 @@ const (
 	lessonCells   int = 10_000
 	lessonEntries int = 16 << 20
 	// lessonWeight multiplies a lesson's scores, which would otherwise be those of a regression.
-	lessonWeight float32 = 1
+	lessonWeight float32 = 1.4
 )
 
 // A lesson gives a view further scores, for what another modality shows of the

@@ -19,12 +19,12 @@ const (
 	maxEntries int = 48 << 20
 	sweeps     int = 14
 	// prior is the noise of a feature, in units of the mean variance of features.
-	prior float32 = 1
+	prior float32 = 0.5
 	// Floors soften the scaling of features; see softScales.
-	scaleFloor     float32 = 2
+	scaleFloor     float32 = 1
 	peakScaleFloor float32 = 0.3
 	// Each factor is scaled by (1 - noiseShare·noise/variance)^denoising / variance^(whitening/2).
-	noiseShare float32 = 0.9
+	noiseShare float32 = 0.75
 	denoising  float32 = 0.5
 	whitening  float32 = 0.6
 	// noiseEdge allows for counts having heavier tails than the normal noise that the edge is derived for.
@@ -103,7 +103,7 @@ func fitView(ctx context.Context, m *mosaic.Mosaic, modality int, preferred []bo
 		return nil, err
 	}
 
-	problem := factor.Problem{Factors: factor.Rank, Prior: prior, Sweeps: sweeps, Seed: options.Seed}
+	problem := factor.Problem{Factors: factor.Rank, Prior: prior, Sweeps: sweeps, Rough: true, Seed: options.Seed}
 	for i, matrix := range matrices {
 		sample := Sample{Batch: m.Batches[matrix.Batch].Name, Rows: positions(cells[i], matrix.Cells), Gain: v.gain(all[i])}
 		block, err := v.load(ctx, m, all[i], sample.Gain)
@@ -206,18 +206,15 @@ func (v *View) load(ctx context.Context, m *mosaic.Mosaic, from moments, gain fl
 		Weight:   1,
 	}
 	block.Profile = v.profile(block.Mean)
-	column := slices.Repeat([]int32{-1}, len(matrix.Measured))
-	for i, feature := range v.Features {
-		column[feature] = int32(i)
-	}
-	spaces := make([]linalg.CSR, parallel.Workers())
+	places, spaces := v.places(matrix), make([]linalg.CSR, parallel.Workers())
 	return block, parallel.Try(ctx, len(block.Pieces), func(worker, i int) error {
 		rows, first := &spaces[worker], i*factor.PieceRows
 		if err := matrix.Values.ReadRows(rows, first, min(first+factor.PieceRows, len(matrix.Cells))); err != nil {
 			return err
 		}
 		transform.Apply(first, rows)
-		block.Pieces[i] = keepColumns(rows, column, scales)
+		rows.KeepColumns(places, len(scales))
+		block.Pieces[i] = scaled(rows, scales)
 		return nil
 	})
 }
@@ -237,20 +234,22 @@ func evenLengths(block *factor.Block) {
 	}
 }
 
-// keepColumns returns the entries whose new column is not -1, scaled. It spoils rows.
-func keepColumns(rows *linalg.CSR, column []int32, scales []float32) *linalg.CSR {
-	ptr, kept := make([]int, rows.Rows+1), 0
-	for row := range rows.Rows {
-		index, values := rows.Row(row)
-		for i, old := range index {
-			if to := column[old]; to >= 0 {
-				rows.Index[kept], rows.Value[kept] = to, values[i]*scales[to]
-				kept++
-			}
-		}
-		ptr[row+1] = kept
+// places returns the position in the view of each of a matrix's features, or -1.
+func (v *View) places(matrix *mosaic.Matrix) []int32 {
+	places := slices.Repeat([]int32{-1}, len(matrix.Measured))
+	for i, feature := range v.Features {
+		places[feature] = int32(i)
 	}
-	return &linalg.CSR{Rows: rows.Rows, Cols: len(scales), Ptr: ptr, Index: slices.Clone(rows.Index[:kept]), Value: slices.Clone(rows.Value[:kept])}
+	return places
+}
+
+// scaled returns a copy of rows with each column multiplied by its scale.
+func scaled(rows *linalg.CSR, scales []float32) *linalg.CSR {
+	values := make([]float32, len(rows.Value))
+	for i, column := range rows.Index {
+		values[i] = rows.Value[i] * scales[column]
+	}
+	return &linalg.CSR{Rows: rows.Rows, Cols: rows.Cols, Ptr: slices.Clone(rows.Ptr), Index: slices.Clone(rows.Index), Value: values}
 }
 
 // weigh turns the loadings to their principal axes and weights each by how far
