@@ -8,6 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/scmosaic/scmosaic/internal/format"
 	"github.com/scmosaic/scmosaic/internal/mosaic"
 	"github.com/scmosaic/scmosaic/internal/quality"
 	"github.com/scmosaic/scmosaic/internal/result"
@@ -93,7 +94,8 @@ func (s Subject) describeIntegration(p *paragraph) {
 		s.describeNormalization(p)
 		p.say("Each modality was reduced to a few factors by a low-rank fit with cell and feature biases, as in scMoMaT %s.", p.cite(scMoMaTPaper))
 		if len(s.Mosaic.Batches) > 1 {
-			p.say("Batches were aligned on the cell states that they share, using soft clusters as in Harmony %s.", p.cite(harmonyPaper))
+			p.say("Batches were registered by their closest points, and then aligned on the cell states that they share, "+
+				"using soft clusters as in Harmony %s.", p.cite(harmonyPaper))
 		}
 		if len(s.Mosaic.Modalities) > 1 {
 			p.say("Modalities were joined through cells measured in two of them or, failing those, cells matched by linked features.")
@@ -108,7 +110,14 @@ func (s Subject) describeIntegration(p *paragraph) {
 }
 
 func (s Subject) describeNormalization(p *paragraph) {
-	for _, modality := range s.Mosaic.Modalities {
+	for i, modality := range s.Mosaic.Modalities {
+		matrices := s.Mosaic.OfModality(i)
+		if slices.ContainsFunc(matrices, func(x *mosaic.Matrix) bool { return x.Scale != format.Counts }) {
+			p.say("Values of %s that were already normalised were used as given.", modality.Name)
+		}
+		if !slices.ContainsFunc(matrices, func(x *mosaic.Matrix) bool { return x.Scale == format.Counts }) {
+			continue
+		}
 		switch modality.Name {
 		case mosaic.RNA:
 			p.say("RNA counts were scaled to the median depth and log-transformed.")
@@ -116,6 +125,8 @@ func (s Subject) describeNormalization(p *paragraph) {
 			p.say("ATAC counts were binarised and divided by the square root of the cell's relative depth.")
 		case mosaic.Protein:
 			p.say("Antibody counts were divided by the cell's geometric mean and log-transformed.")
+		default:
+			p.say("Counts of %s were scaled to the median depth and log-transformed.", modality.Name)
 		}
 	}
 }

@@ -209,6 +209,15 @@ func TestCompositionCountsCellsWithBothValues(t *testing.T) {
 	}
 }
 
+func TestMethodsSayWhatWasNormalised(t *testing.T) {
+	study := simulate.New(simulate.Layout(50, "rna+adt"))
+	study.OfModality(study.ModalityIndex(mosaic.RNA))[0].Scale = format.Logged
+	text, _ := subjectOf(study.Mosaic, study.Types).methods()
+	if strings.Contains(text, "RNA counts") || !strings.Contains(text, "rna that were already normalised") || !strings.Contains(text, "Antibody counts") {
+		t.Error(text)
+	}
+}
+
 func TestCommandLineCanBePasted(t *testing.T) {
 	got := commandLine([]string{"scmosaic", "integrate", "Jo's $(runs).csv", "-o", ""})
 	if want := `scmosaic integrate 'Jo'\''s $(runs).csv' -o ''`; got != want {
