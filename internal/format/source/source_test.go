@@ -254,8 +254,9 @@ func zipped(text string) string {
 
 func TestTheAdviceForSeuratWorks(t *testing.T) {
 	folder := folderOf(t, files{"counts.csv": wide})
+	rscript := testenv.Rscript(t, "SeuratObject")
 	inR := func(code string) {
-		command := exec.CommandContext(t.Context(), testenv.Program(t, "Rscript"), "-e", code)
+		command := exec.CommandContext(t.Context(), rscript, "-e", code)
 		command.Dir = folder
 		if out, err := command.CombinedOutput(); err != nil {
 			t.Fatalf("%v\n%s", err, out)
