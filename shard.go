@@ -57,7 +57,7 @@ func (s Shards) Plan(ctx context.Context, o IntegrateOptions) ([]string, error) 
 	if work.Options, err = json.Marshal(o); err != nil {
 		return nil, err
 	}
-	return work.Batches, work.Save(ctx, recorder)
+	return work.Batches, work.Save(ctx, recorder, plan)
 }
 
 // makeAbsolute lets jobs start in any folder.
@@ -90,13 +90,8 @@ func (s Shards) Summarise(ctx context.Context, batch int) error {
 	if err := errors.Join(work.CheckBatch(batch), work.CheckInputs()); err != nil {
 		return err
 	}
-	plan, err := mosaic.NewPlan(ctx, job.options.Path, job.options.options())
-	if err != nil {
-		return err
-	}
-	defer plan.Close()
 	return work.Do(ctx, shard.Summarise(batch), job.recorder, func(out *safefile.Folder) error {
-		if err := errors.Join(plan.Write(out.Dir()), plan.Ingest(ctx, batch, out.Dir())); err != nil {
+		if err := mosaic.IngestBatch(ctx, job.options.Path, job.options.options(), work.Path(shard.Plan), batch, out.Dir()); err != nil {
 			return err
 		}
 		m, err := mosaic.LoadBatch(ctx, out.Dir(), batch)

@@ -24,7 +24,7 @@ func (p *Plan) formBatches() error {
 			}
 			continue
 		}
-		batch := &plannedBatch{name: s.name, attributes: s.attributes}
+		batch := &plannedBatch{name: s.name, attributes: s.attributes, excerpt: excerpt{Sample: s.name}}
 		for _, in := range s.inputs {
 			batch.parts = append(batch.parts, &part{input: in, rows: linalg.Sequence(in.Cells.Len())})
 		}
@@ -67,7 +67,7 @@ func (p *Plan) splitSample(s *sample, holder *input) error {
 		for code, rows := range linalg.Group(labels.Codes, len(labels.Levels)) {
 			label := labels.Levels[code]
 			if batchOf[label] == nil {
-				batchOf[label] = &plannedBatch{name: label, attributes: s.attributes}
+				batchOf[label] = &plannedBatch{name: label, attributes: s.attributes, excerpt: excerpt{Sample: s.name, Split: true, Place: len(batchOf)}}
 				if len(p.samples) > 1 {
 					batchOf[label].name = s.name + "_" + label
 				}

@@ -29,12 +29,14 @@ func (p *Plan) Memory() uint64 {
 	return uint64(p.leastMemory() + memoryPerCell*cells + max(sample, graphPerCell*cells))
 }
 
-// BatchMemory estimates the peak memory of a job that takes one batch, for each batch. Such a job reads the names of all.
+// BatchMemory estimates the peak memory of a job that takes one batch, for each batch. It reads all names in its files.
 func (p *Plan) BatchMemory() []uint64 {
 	least, bytes := p.leastMemory(), make([]uint64, len(p.batches))
-	all, _ := sizeOf(p.batches)
 	for i, batch := range p.batches {
-		bytes[i] = uint64(least + memoryPerName*all + (memoryPerCell+graphPerCell)*float64(batch.likelyCells()))
+		bytes[i] = uint64(least) + (memoryPerCell+graphPerCell)*uint64(batch.likelyCells())
+		for _, part := range batch.parts {
+			bytes[i] += memoryPerName * uint64(part.Cells.Len())
+		}
 	}
 	return bytes
 }

@@ -189,6 +189,8 @@ func check(t *testing.T, kinds []kind) {
 				said = err.Error()
 			} else if must(t, err); describe(t, m) != k.want {
 				t.Errorf("got\n%s\nwant\n%s", describe(t, m), k.want)
+			} else {
+				checkShards(t, "samples.csv", k.options)
 			}
 			for _, words := range k.says {
 				if !strings.Contains(said, words) {

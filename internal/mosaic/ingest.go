@@ -19,7 +19,7 @@ import (
 
 // IngestAll writes the plan and every batch into dir, reading each input once.
 func (p *Plan) IngestAll(ctx context.Context, dir string) error {
-	if err := p.Write(dir); err != nil {
+	if err := p.write(dir); err != nil {
 		return err
 	}
 	disk := p.disk()
@@ -28,18 +28,12 @@ func (p *Plan) IngestAll(ctx context.Context, dir string) error {
 	} else if disk > worthMentioning {
 		progress.Notef(ctx, "This will take about %s of disk.", humanize.Bytes(disk))
 	}
-	return p.ingest(ctx, p.batches, dir, disk)
-}
-
-// Ingest writes one batch's matrices into dir. Batches are independent, and may be ingested on different machines.
-func (p *Plan) Ingest(ctx context.Context, batch int, dir string) error {
-	one := p.batches[batch : batch+1]
-	return p.ingest(ctx, one, dir, diskForCounts(one))
+	return p.ingest(ctx, dir, disk)
 }
 
 // ingest copies the inputs into drafts in their own order, and then settles each batch's cells and their order.
 // It does not start unless the disk has the bytes that the whole job needs.
-func (p *Plan) ingest(ctx context.Context, batches []*plannedBatch, dir string, need uint64) (err error) {
+func (p *Plan) ingest(ctx context.Context, dir string, need uint64) (err error) {
 	if err := os.MkdirAll(filepath.Join(dir, CountsDir), 0o777); err != nil {
 		return err
 	}
@@ -54,7 +48,7 @@ func (p *Plan) ingest(ctx context.Context, batches []*plannedBatch, dir string, 
 
 	var drafts []*draft
 	var parts []*part
-	for _, batch := range batches {
+	for _, batch := range p.batches {
 		for _, part := range batch.parts {
 			drafts, parts = append(drafts, p.newDraft(batch, part, scratch)), append(parts, part)
 		}
@@ -69,7 +63,7 @@ func (p *Plan) ingest(ctx context.Context, batches []*plannedBatch, dir string, 
 	}
 	var found notes
 	rest := drafts
-	for _, batch := range batches {
+	for _, batch := range p.batches {
 		if err := batch.settle(ctx, rest[:len(batch.parts)], filepath.Join(dir, CountsDir), &found); err != nil {
 			return err
 		}

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"reflect"
 	"runtime"
 	"slices"
 	"strconv"
@@ -38,24 +38,46 @@ func readFolder(t *testing.T, dir string) map[string]string {
 	return contents
 }
 
-func TestShardsWriteTheSameFolder(t *testing.T) {
-	t.Chdir(t.TempDir())
-	must(t, simulate.New(simulate.Layout(200, "rna+atac", "rna+adt", "atac")).Write(t.Context(), "in"))
-	plan, err := mosaic.NewPlan(t.Context(), filepath.Join("in", simulate.SheetFile), mosaic.Options{Genes: filepath.Join("in", simulate.GenesFile)})
+// checkShards compares the folder of a whole plan with what jobs for single batches write, and returns the plan's excerpts.
+func checkShards(t *testing.T, path string, options mosaic.Options) (planned string) {
+	t.Helper()
+	planned, whole := t.TempDir(), t.TempDir()
+	plan, err := mosaic.NewPlan(t.Context(), path, options)
 	must(t, err)
 	defer plan.Close()
-	must(t, plan.IngestAll(t.Context(), "whole"))
+	must(t, errors.Join(plan.IngestAll(t.Context(), whole), plan.WriteExcerpts(planned)))
 
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	must(t, errors.Join(plan.Write("shards"), plan.Ingest(t.Context(), 2, "shards")))
-	last, err := mosaic.LoadBatch(t.Context(), "shards", 2)
+	shards := map[string]string{}
+	for batch := range plan.Batches() {
+		dir := t.TempDir()
+		must(t, mosaic.IngestBatch(t.Context(), path, options, planned, batch, dir))
+		maps.Copy(shards, readFolder(t, dir))
+	}
+	if !maps.Equal(readFolder(t, whole), shards) {
+		t.Errorf("the folder differs from the %d files that shards write", len(shards))
+	}
+	return planned
+}
+
+func TestShardNeedsOnlyItsOwnFiles(t *testing.T) {
+	t.Chdir(t.TempDir())
+	must(t, simulate.New(simulate.Layout(200, "rna+atac", "rna+adt", "atac")).Write(t.Context(), "in"))
+	path, options := filepath.Join("in", simulate.SheetFile), mosaic.Options{Genes: filepath.Join("in", simulate.GenesFile)}
+	planned := checkShards(t, path, options)
+
+	must(t, os.Truncate(filepath.Join("in", "batch1", "outs", "filtered_feature_bc_matrix", "matrix.mtx.gz"), 0))
+	must(t, mosaic.IngestBatch(t.Context(), path, options, planned, 2, "shard"))
+	last, err := mosaic.LoadBatch(t.Context(), "shard", 2)
 	must(t, err)
+	defer last.Close()
 	if last.Len() != 200 || len(last.Modalities) != 3 || len(last.Links) != 1 {
 		t.Errorf("a lone batch has %d cells, %d modalities and %d sets of links", last.Len(), len(last.Modalities), len(last.Links))
 	}
-	must(t, errors.Join(last.Close(), plan.Ingest(t.Context(), 0, "shards"), plan.Ingest(t.Context(), 1, "shards")))
-	if whole := readFolder(t, "whole"); len(whole) != 6 || !reflect.DeepEqual(whole, readFolder(t, "shards")) {
-		t.Errorf("the %d files differ from those that shards write", len(whole))
+
+	must(t, os.Rename(filepath.Join(planned, "batch-2.gob"), filepath.Join(planned, "batch-1.gob")))
+	if err := mosaic.IngestBatch(t.Context(), path, options, planned, 1, "mixed"); !errors.Is(err, fault.ErrInput) {
+		t.Errorf("another batch's excerpt gave %v", err)
 	}
 }
 

@@ -23,6 +23,7 @@ func (p *Plan) openInputs(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	s.Batches = slices.DeleteFunc(s.Batches, func(batch sheet.Batch) bool { return p.onlySample != "" && batch.Name != p.onlySample })
 	files, err := p.openFiles(ctx, s)
 	if err != nil {
 		return err
@@ -201,7 +202,7 @@ func rank(modality string) int {
 func (p *Plan) listModalities() error {
 	if reference := p.options.Reference; reference != nil {
 		p.modalities = reference.Modalities
-	} else {
+	} else if p.modalities == nil {
 		p.modalities = p.ownModalities()
 	}
 	for _, s := range p.samples {

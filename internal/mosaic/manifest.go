@@ -56,8 +56,8 @@ type storedLinks struct {
 	Targets []int32 `json:"targets"`
 }
 
-// Write puts the batches, features and links into dir, where [Load] needs them beside the counts.
-func (p *Plan) Write(dir string) error {
+// write puts the batches, features and links into dir, where [Load] needs them beside the counts.
+func (p *Plan) write(dir string) error {
 	m := manifest{
 		Version: manifestVersion, Connected: p.options.needsConnection(),
 		BatchKey: p.options.BatchKey, Reserved: p.options.ownColumns(), Columns: p.columns,

@@ -38,6 +38,8 @@ type Plan struct {
 	path    string
 	files   []io.Closer
 	paths   []string
+	// onlySample, if set, names the one batch of the sheet that is opened.
+	onlySample string
 
 	columns    []string // the sheet's further columns
 	samples    []*sample
@@ -75,6 +77,7 @@ type plannedBatch struct {
 	attributes []string
 	barcodes   []string
 	parts      []*part // by modality
+	excerpt    excerpt
 }
 
 // part is the share of an input that belongs to one batch.
@@ -103,13 +106,9 @@ func NewPlan(ctx context.Context, path string, options Options) (*Plan, error) {
 // newPlan returns a plan even if it has problems.
 func newPlan(ctx context.Context, path string, options Options) (*Plan, error) {
 	p := &Plan{options: options, path: path}
-	for _, step := range []func(context.Context) error{
-		p.openInputs, p.readGenes, p.joinFeatures, p.recountFragments, p.pairCells, p.keepListedCells, p.linkFeatures,
-	} {
-		if err := cmp.Or(step(ctx), ctx.Err()); err != nil {
-			p.Close()
-			return nil, err
-		}
+	if err := takeSteps(ctx, p.openInputs, p.readGenes, p.joinFeatures, p.recountFragments, p.pairCells, p.keepListedCells, p.linkFeatures); err != nil {
+		p.Close()
+		return nil, err
 	}
 	if options.needsConnection() {
 		if err := p.outline().checkConnected(); err != nil {
@@ -119,6 +118,15 @@ func newPlan(ctx context.Context, path string, options Options) (*Plan, error) {
 	p.nameFiles()
 	p.noteRenamedColumns()
 	return p, nil
+}
+
+func takeSteps(ctx context.Context, steps ...func(context.Context) error) error {
+	for _, step := range steps {
+		if err := cmp.Or(step(ctx), ctx.Err()); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (o Options) needsConnection() bool { return !o.Apart && o.Reference == nil && o.extends == nil }

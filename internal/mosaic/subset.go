@@ -111,6 +111,7 @@ func (batch *plannedBatch) listed(foundIn map[sheet.Cell]*plannedBatch) ([]bool,
 // keep drops the other cells, and the matrices that have none left.
 func (batch *plannedBatch) keep(wanted []bool) {
 	renumbered := renumber(wanted, 0)
+	batch.excerpt.Listed = wanted
 	for _, part := range batch.parts {
 		part.keep(func(cell int32) bool { return wanted[cell] })
 		part.cells = linalg.Pick(renumbered, part.cells)

@@ -15,6 +15,7 @@ import (
 	"slices"
 
 	"github.com/scmosaic/scmosaic/internal/fault"
+	"github.com/scmosaic/scmosaic/internal/mosaic"
 	"github.com/scmosaic/scmosaic/internal/result"
 	"github.com/scmosaic/scmosaic/internal/safefile"
 )
@@ -24,9 +25,9 @@ type Job string
 
 // The jobs that do not belong to one batch.
 const (
-	planJob Job = "plan"
-	Fit     Job = "fit"
-	Align   Job = "align"
+	Plan  Job = "plan"
+	Fit   Job = "fit"
+	Align Job = "align"
 )
 
 // Summarise names the job that reads a batch.
@@ -54,8 +55,8 @@ type Work struct {
 	BatchMemory []uint64 `json:"batch_memory_bytes"`
 }
 
-// Save gives the plan its ID and writes it, with the record of its making.
-func (w *Work) Save(ctx context.Context, recorder *result.Recorder) (err error) {
+// Save gives the plan its ID and writes it, with its excerpts for the batches and the record of its making.
+func (w *Work) Save(ctx context.Context, recorder *result.Recorder, plan *mosaic.Plan) (err error) {
 	if w.ID, err = w.fingerprint(); err != nil {
 		return err
 	}
@@ -63,15 +64,15 @@ func (w *Work) Save(ctx context.Context, recorder *result.Recorder) (err error) 
 	if err != nil {
 		return err
 	}
-	return w.Do(ctx, planJob, recorder, func(out *safefile.Folder) error {
-		return os.WriteFile(out.Path(planFile), append(text, '\n'), 0o666)
+	return w.Do(ctx, Plan, recorder, func(out *safefile.Folder) error {
+		return errors.Join(plan.WriteExcerpts(out.Dir()), os.WriteFile(out.Path(planFile), append(text, '\n'), 0o666))
 	})
 }
 
 // Open reads the plan in a work folder, which this version must have made.
 func Open(dir, version string) (*Work, error) {
 	w := &Work{Dir: dir}
-	text, err := os.ReadFile(w.Path(planJob, planFile))
+	text, err := os.ReadFile(w.Path(Plan, planFile))
 	if err == nil {
 		err = json.Unmarshal(text, w)
 	}
@@ -172,7 +173,7 @@ func (w *Work) Each(job func(batch int) Job) []Job {
 
 // Resume requires all jobs before the merge, and adds their records to its own.
 func (w *Work) Resume(ctx context.Context, recorder *result.Recorder, annotated bool) error {
-	jobs := slices.Concat([]Job{planJob}, w.Each(Summarise), []Job{Fit}, w.Each(Project), []Job{Align})
+	jobs := slices.Concat([]Job{Plan}, w.Each(Summarise), []Job{Fit}, w.Each(Project), []Job{Align})
 	if annotated {
 		jobs = append(jobs, w.Each(Annotate)...)
 	}
