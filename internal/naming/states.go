@@ -73,12 +73,14 @@ func (s *states) closest() []int32 {
 
 // overlap returns, for each pair of states, how much they share of the given cells. A row sums to its state's size.
 func (s *states) overlap(cells []int32) *linalg.Dense {
+	// Part of a cell goes evenly to its states, so that even the tightest clump has neighbours.
+	const evenly = 0.25
 	shared := linalg.NewDense(s.count, s.count)
 	for _, cell := range cells {
 		which, shares := s.of(int(cell))
 		for i, a := range which {
 			for j, b := range which {
-				shared.Row(int(a))[b] += shares[i] * shares[j]
+				shared.Row(int(a))[b] += shares[i] * ((1-evenly)*shares[j] + evenly/float32(len(shares)))
 			}
 		}
 	}
