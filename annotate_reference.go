@@ -26,7 +26,7 @@ func (o AnnotateOptions) readReference(ctx context.Context, query *dataset, scra
 	if err != nil {
 		return nil, err
 	}
-	defer reference.close()
+	defer reference.opened.Close()
 	shared, err := shareFeatures(ctx, query, reference)
 	if err != nil {
 		return nil, err
@@ -39,7 +39,8 @@ func (o AnnotateOptions) readReference(ctx context.Context, query *dataset, scra
 	if err != nil {
 		return nil, err
 	}
-	g, sets := &guide{}, []geneset.Set(nil)
+	var sets []geneset.Set
+	g := &guide{}
 	if o.Method == MethodCellID {
 		space, err := reference.place(ctx, prepared, shared.theirs)
 		if err != nil {

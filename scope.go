@@ -63,7 +63,7 @@ func (s Scope) run(ctx context.Context, files, otherInputs []string, work func(*
 	if err != nil {
 		return err
 	}
-	defer d.close()
+	defer d.opened.Close()
 	if err := cmp.Or(work(d, output{Folder: folder}), ctx.Err()); err != nil {
 		return err
 	}

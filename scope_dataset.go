@@ -3,6 +3,7 @@ package scmosaic
 import (
 	"cmp"
 	"context"
+	"io"
 	"slices"
 
 	"github.com/scmosaic/scmosaic/internal/fault"
@@ -24,11 +25,12 @@ type dataset struct {
 	allowed map[int][]bool
 	// singularValues belong to the correspondence analysis, if there was one.
 	singularValues []float64
-	close          func() error
+	// opened holds the counts as they were opened, whatever view of them Mosaic has become.
+	opened io.Closer
 }
 
 func newDataset(s Scope, r *result.Result) *dataset {
-	return &dataset{Result: *r, scope: s, allowed: map[int][]bool{}, close: r.Mosaic.Close}
+	return &dataset{Result: *r, scope: s, allowed: map[int][]bool{}, opened: r.Mosaic}
 }
 
 // modalities returns the one that the user chose, or else all that have cells, with genes first.

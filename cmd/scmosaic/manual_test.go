@@ -25,7 +25,7 @@ func TestManual(t *testing.T) {
 	study := &reader{t, t.TempDir()}
 	study.check(simulate.New(simulate.Trial(300, 0)).Write(t.Context(), study.path("runs")))
 	study.shell("cp -R runs/* . && scmosaic integrate samples.csv -o out --sets cell_types.gmt")
-	followPages(t, study.dir, "docs/tutorial.md", "docs/report.md", "docs/study.md", "docs/recipes.md")
+	followPages(t, study.dir, "docs/tutorial.md", "docs/report.md", "docs/study.md", "docs/annotation.md", "docs/recipes.md")
 	t.Run("other formats", func(t *testing.T) {
 		dir := copyOf(t, study.dir)
 		testenv.Python(t, "-Wignore", "testdata/manual/files.py", dir)
