@@ -17,6 +17,7 @@ import (
 
 	"github.com/scmosaic/scmosaic/internal/frame"
 	"github.com/scmosaic/scmosaic/internal/linalg"
+	"github.com/scmosaic/scmosaic/internal/parallel"
 )
 
 // DefaultResolution gives clusters about as broad as cell types.
@@ -93,15 +94,23 @@ func (s *search) improve(ctx context.Context, net *network, labels []int32, move
 	}
 }
 
-// shuffledRun is the number of consecutive nodes visited together, so that memory is read in long runs.
-const shuffledRun = 32
+const (
+	// shuffledRun is the number of consecutive nodes visited together, so that memory is read in long runs.
+	shuffledRun = 32
+	// window is the number of runs that are shuffled together. Where neighbours
+	// have close numbers, those of a window then stay in the cache.
+	window = 256
+)
 
-// visitingOrder returns the numbers below n in a random order.
+// visitingOrder returns the numbers below n in a partly random order.
 func (s *search) visitingOrder(n int) []int32 {
 	run := min(1+n/1024, shuffledRun)
-	order := make([]int32, 0, n)
-	for _, i := range s.random.Perm((n + run - 1) / run) {
-		for node := i * run; node < min((i+1)*run, n); node++ {
+	runs, order := linalg.Sequence(parallel.Count(n, run)), make([]int32, 0, n)
+	for near := range slices.Chunk(runs, window) {
+		s.random.Shuffle(len(near), func(i, j int) { near[i], near[j] = near[j], near[i] })
+	}
+	for _, i := range runs {
+		for node := int(i) * run; node < min(int(i+1)*run, n); node++ {
 			order = append(order, int32(node))
 		}
 	}
