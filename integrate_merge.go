@@ -49,7 +49,9 @@ func (job *integration) merge(ctx context.Context, embedding *model.Embedding) e
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.Go(func() error {
 		defer progress.Begin(groupCtx, "umap", 0).End()
-		layout, err := umap.Embed(groupCtx, found.graph, found.points, job.options.Seed)
+		points := found.points
+		found.points = nil // They only give the start.
+		layout, err := umap.Embed(groupCtx, found.graph, points, job.options.Seed)
 		if err == nil {
 			r.UMAP = layout.Take(found.order.Vertex)
 		}
@@ -107,9 +109,9 @@ type neighbourhood struct {
 	foreign []float64
 }
 
-func (job *integration) findNeighbours(ctx context.Context, embedding *linalg.Dense) (n neighbourhood, err error) {
+func (job *integration) findNeighbours(ctx context.Context, embedding *linalg.Dense) (n *neighbourhood, err error) {
 	defer progress.Begin(ctx, "neighbours", 0).End()
-	n.order = neighbors.NewOrder(embedding)
+	n = &neighbourhood{order: neighbors.NewOrder(embedding)}
 	n.points = embedding.Take(n.order.Point)
 	if n.lists, err = neighbors.Self(ctx, n.points, neighbourCount, job.options.Seed); err != nil {
 		return n, err
@@ -125,15 +127,15 @@ func (job *integration) findNeighbours(ctx context.Context, embedding *linalg.De
 	return n, nil
 }
 
-// write saves the distances and the graph, in the order of the cells.
-func (n neighbourhood) write(file *anndata.Writer) error {
-	return cmp.Or(
-		file.AddObsp(result.DistancesKey, n.order.OverPoints(neighbors.Distances(n.lists, n.lists.Rows))),
-		file.AddObsp(result.ConnectivitiesKey, n.order.OverPoints(n.graph)))
+// write saves the distances and the graph, in the order of the cells, and lets go of the lists.
+func (n *neighbourhood) write(file *anndata.Writer) error {
+	err := file.AddObsp(result.DistancesKey, n.order.OverPoints(neighbors.Distances(n.lists, n.lists.Rows)))
+	n.lists = nil
+	return cmp.Or(err, file.AddObsp(result.ConnectivitiesKey, n.order.OverPoints(n.graph)))
 }
 
 // cluster adds the clusters to the table of cells, checks how the batches mix in them, and writes their markers.
-func (job *integration) cluster(ctx context.Context, found neighbourhood) (*evaluate.Checks, *marker.Table, error) {
+func (job *integration) cluster(ctx context.Context, found *neighbourhood) (*evaluate.Checks, *marker.Table, error) {
 	stage := progress.Begin(ctx, "leiden", 0)
 	labels, err := leiden.Cluster(ctx, found.graph, job.options.Resolution, job.options.Seed)
 	stage.End()
