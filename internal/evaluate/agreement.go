@@ -5,24 +5,33 @@ import (
 	"math"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/scmosaic/scmosaic/internal/leiden"
 	"github.com/scmosaic/scmosaic/internal/linalg"
 )
 
 var resolutions = []float64{0.1, 0.25, 0.5, 0.75, 1, 1.5}
 
+// clusteringsAtOnce bounds memory: each has one thread, and a network nearly as large as the graph.
+const clusteringsAtOnce = 2
+
 // bestAgreement clusters the graph at each resolution and returns the best ARI and the best NMI.
 func bestAgreement(ctx context.Context, graph *linalg.CSR, label []int32, seed uint64) (bestARI, bestNMI float64, err error) {
-	bestARI = -1
-	for _, resolution := range resolutions {
-		clusters, err := leiden.Cluster(ctx, graph, resolution, seed)
-		if err != nil {
-			return 0, 0, err
-		}
-		ari, nmi := Agreement(label, clusters)
-		bestARI, bestNMI = max(bestARI, ari), max(bestNMI, nmi)
+	ari, nmi := make([]float64, len(resolutions)), make([]float64, len(resolutions))
+	var group errgroup.Group
+	group.SetLimit(clusteringsAtOnce)
+	for i, resolution := range resolutions {
+		group.Go(func() error {
+			clusters, err := leiden.Cluster(ctx, graph, resolution, seed)
+			if err == nil {
+				ari[i], nmi[i] = Agreement(label, clusters)
+			}
+			return err
+		})
 	}
-	return bestARI, bestNMI, nil
+	err = group.Wait()
+	return slices.Max(ari), slices.Max(nmi), err
 }
 
 // Agreement compares two partitions of the same cells, by the adjusted Rand index (Hubert and
