@@ -103,7 +103,7 @@ func (v *View) projection(measured []bool, gain float32) (*linalg.Dense, []float
 		}
 	}
 	seen := v.Loadings.Clone().ScaleRows(mask)
-	posterior := linalg.Inverse(linalg.Cross(seen, seen).AddDiagonal(prior))
+	posterior := linalg.Inverse(linalg.Cross(seen, seen).AddDiagonal(v.Prior))
 	parts := []*linalg.Dense{linalg.Product(seen, posterior.ScaleColumns(v.Weights))}
 	if v.Guide != nil {
 		parts = append(parts, v.Guide.Loadings)

@@ -50,6 +50,8 @@ type View struct {
 	// Loadings is features x factors. Its columns are orthogonal, and Strengths holds their squared lengths.
 	Loadings  *linalg.Dense `h5:"loadings"`
 	Strengths []float32     `h5:"strengths"`
+	// Prior is the noise of a feature that the fit assumed.
+	Prior float32 `h5:"prior"`
 	// Weights turn cell factors into scores, between which distances are measured.
 	Weights []float32 `h5:"weights"`
 	// Residual is the mean squared residual of the fit.
@@ -78,7 +80,7 @@ type Sample struct {
 
 // fitView returns nil for a modality with no feature to fit.
 func fitView(ctx context.Context, m *mosaic.Mosaic, modality int, preferred []bool, options Options) (*View, error) {
-	v := &View{Modality: m.Modalities[modality].Name, Depth: normalize.TypicalDepth(m, modality)}
+	v := &View{Modality: m.Modalities[modality].Name, Depth: normalize.TypicalDepth(m, modality), Prior: prior}
 	matrices := m.OfModality(modality)
 	cells := make([][]int32, len(matrices))
 	for i, matrix := range matrices {
