@@ -27,9 +27,9 @@ const (
 	lastWide    float32 = 0.3
 	wideRounds  int     = 4
 	wholeRounds int     = 3
-	localRounds int     = 4
+	localRounds int     = 3
 	// Whole batches are moved by wholeCells of all points, and wholeBatchCells more of each batch.
-	wholeCells      int = 4000
+	wholeCells      int = 6000
 	wholeBatchCells int = 200
 	// steering is the power with which a batch's cells are nudged to states that have few of them.
 	steering float32 = 0.3

@@ -10,9 +10,9 @@ import (
 )
 
 const (
-	matchCells      int = 2000
+	matchCells      int = 4000
 	matchNeighbours int = 30
-	matchRounds     int = 4
+	matchRounds     int = 2
 	// sharpness is how fast a pair's weight falls with its squared distance.
 	sharpness float32 = 6
 	// rawGuide is the weight of a cell's own linked features beside their smoothed values.

@@ -12,7 +12,7 @@ const (
 	// guideWeight is the spread of the guide's scores beside that of a view's own.
 	guideWeight float32 = 0.4
 	// guideFloor softens the scaling of pseudo-counts; see softScales.
-	guideFloor float32 = 2
+	guideFloor float32 = 1
 	// minPairs is the number of cells measured in two modalities that makes a bridge between them.
 	minPairs int = 50
 )

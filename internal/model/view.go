@@ -19,9 +19,9 @@ const (
 	maxEntries int = 48 << 20
 	sweeps     int = 14
 	// prior is the noise of a feature, in units of the mean variance of features.
-	prior float32 = 0.5
+	prior float32 = 0.6
 	// Floors soften the scaling of features; see softScales.
-	scaleFloor     float32 = 1
+	scaleFloor     float32 = 2
 	peakScaleFloor float32 = 0.3
 	// Each factor is scaled by (1 - noiseShare·noise/variance)^denoising / variance^(whitening/2).
 	noiseShare float32 = 0.75
