@@ -97,15 +97,19 @@ func (s *search) improve(ctx context.Context, net *network, labels []int32, move
 const (
 	// shuffledRun is the number of consecutive nodes visited together, so that memory is read in long runs.
 	shuffledRun = 32
-	// window is the number of runs that are shuffled together. Where neighbours
-	// have close numbers, those of a window then stay in the cache.
-	window = 256
+	// Past cachedNodes, runs are shuffled only within windows of windowRuns. Where
+	// neighbours have close numbers, those of a window then stay in the cache.
+	cachedNodes, windowRuns = 1 << 15, 256
 )
 
 // visitingOrder returns the numbers below n in a partly random order.
 func (s *search) visitingOrder(n int) []int32 {
 	run := min(1+n/1024, shuffledRun)
 	runs, order := linalg.Sequence(parallel.Count(n, run)), make([]int32, 0, n)
+	window := n
+	if n > cachedNodes {
+		window = windowRuns
+	}
 	for near := range slices.Chunk(runs, window) {
 		s.random.Shuffle(len(near), func(i, j int) { near[i], near[j] = near[j], near[i] })
 	}

@@ -125,6 +125,15 @@ func TestClustersAreConnectedOrderedAndRepeatable(t *testing.T) {
 	})
 }
 
+func TestVisitingOrderHasEachNodeOnce(t *testing.T) {
+	s := search{random: rand.New(rand.NewPCG(1, 1))}
+	for _, n := range []int{100, 1025, cachedNodes, 2*cachedNodes + 5} {
+		if order := s.visitingOrder(n); slices.IsSorted(order) || !slices.Equal(slices.Sorted(slices.Values(order)), linalg.Sequence(n)) {
+			t.Errorf("the order of %d nodes is no shuffle of them", n)
+		}
+	}
+}
+
 func TestStopsWhenCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
