@@ -24,11 +24,12 @@ def wide(source: Path, out: Path) -> None:
         data = anndata.read_h5ad(source / row.path, backed="r")[:4000].to_memory()
         width = {"rna": 30_000, "atac": 200_000}[row.modality]
         first = np.linspace(0, width, data.n_vars + 1).astype(np.int32)
-        copies, columns = np.diff(first), data.X.indices
+        narrow = sp.csr_matrix(data.X)
+        copies, columns = np.diff(first), narrow.indices
         columns = first[columns] + (copies[columns] * RNG.random(len(columns)) ** 2).astype(np.int32)
         features = pd.Index(peak_names(width) if row.modality == "atac" else [f"gene{i}" for i in range(width)])
         names[row.modality] = pd.Series(features, data.var_names.repeat(copies))
-        counts = sp.csr_matrix((data.X.data, columns, data.X.indptr), (data.n_obs, width))
+        counts = sp.csr_matrix((narrow.data, columns, narrow.indptr), (data.n_obs, width))
         anndata.AnnData(counts, obs=data.obs, var=pd.DataFrame(index=features)).write_h5ad(out / row.path)
     links = pd.read_csv(source / "links.tsv", sep="\t")
     for modality, copies_of in names.items():
@@ -89,10 +90,10 @@ def formats(source: Path, out: Path) -> None:
     folder = out / "run/outs/filtered_feature_bc_matrix"
     folder.mkdir(parents=True)
     with gzip.open(folder / "matrix.mtx.gz", "wb", compresslevel=4) as file:
-        scipy.io.mmwrite(file, data.X.T.astype(np.int32))
+        scipy.io.mmwrite(file, sp.csr_matrix(data.X).T.astype(np.int32))
     features = pd.DataFrame({"id": data.var_names, "name": data.var_names, "type": "Gene Expression"})
     features.to_csv(folder / "features.tsv.gz", sep="\t", header=False, index=False)
-    data.obs.to_csv(folder / "barcodes.tsv.gz", header=False)
+    pd.DataFrame(index=data.obs_names).to_csv(folder / "barcodes.tsv.gz", header=False)
 
 
 def fragments(_: Path, out: Path) -> None:
@@ -104,7 +105,8 @@ def fragments(_: Path, out: Path) -> None:
         for chromosome, own in peaks.groupby(0, sort=False):
             n = 50 * len(own)
             start = np.sort(RNG.choice(own[1].astype(int), n) + RNG.integers(0, RNG.choice([800, 10_000], n)))
-            columns = chromosome, start, start + RNG.integers(40, 500, n), RNG.choice(barcodes, n), RNG.geometric(0.5, n)
+            end = start + RNG.integers(40, 500, n)
+            columns = chromosome, start, end, RNG.choice(barcodes, n), RNG.geometric(0.5, n)
             text = pd.DataFrame(dict(enumerate(columns))).to_csv(sep="\t", header=False, index=False).encode()
             file.writelines(bgzf_block(text[lo : lo + 0xFF00]) for lo in range(0, len(text), 0xFF00))
         file.write(bgzf_block(b""))
