@@ -19,7 +19,7 @@ const (
 	maxEntries int = 48 << 20
 	sweeps     int = 14
 	// prior is the noise of a feature, in units of the mean variance of features.
-	prior float32 = 0.6
+	prior float32 = 0.5
 	// Floors soften the scaling of features; see softScales.
 	scaleFloor     float32 = 2
 	peakScaleFloor float32 = 0.3
