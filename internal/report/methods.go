@@ -65,7 +65,7 @@ func (s Subject) methods() (text string, references []string) {
 	case Integration:
 		s.describeIntegration(&p)
 	case Mapping:
-		p.say("They were placed in a finished integration, which did not move, through its fitted scMoMaT model %s, "+
+		p.say("They were placed in a finished integration, which did not move, through its fitted model, which builds on scMoMaT %s, "+
 			"and took their clusters, labels and UMAP %s coordinates from their nearest reference cells.", p.cite(scMoMaTPaper), p.cite(umapPaper))
 	case Annotation:
 		p.say("Cells were laid out by UMAP %s.", p.cite(umapPaper))
@@ -92,13 +92,14 @@ func (s Subject) describeIntegration(p *paragraph) {
 		p.say("The matrices were prepared and tri-factorised as published for scMoMaT %s, and each cell's neighbours were divided among the batches in proportion to their sizes.", p.cite(scMoMaTPaper))
 	} else {
 		s.describeNormalization(p)
-		p.say("Each modality was reduced to a few factors by a low-rank fit with cell and feature biases, as in scMoMaT %s.", p.cite(scMoMaTPaper))
+		p.say("In a scheme that builds on scMoMaT %s, each modality was factorised by probabilistic PCA, "+
+			"with the features that a batch lacked treated as unknown.", p.cite(scMoMaTPaper))
 		if len(s.Mosaic.Batches) > 1 {
 			p.say("Batches were registered by their closest points, and then aligned on the cell states that they share, "+
 				"using soft clusters as in Harmony %s.", p.cite(harmonyPaper))
 		}
 		if len(s.Mosaic.Modalities) > 1 {
-			p.say("Modalities were joined through cells measured in two of them or, failing those, cells matched by linked features.")
+			p.say("Modalities were joined by canonical correlation on cells measured in two of them or, failing those, cells matched by linked features.")
 		}
 	}
 	resolution := ""
