@@ -17,7 +17,7 @@ func SampleCells(m *mosaic.Mosaic, entriesPerCell int, options Options) []int32 
 	for _, matrix := range m.Matrices {
 		lists = append(lists, unflagged(matrix.Cells, options.Flagged))
 	}
-	cells := slices.Concat(share(lists, min(baseCells+m.Len()/10, maxEntries/max(entriesPerCell, 1)), options.Seed)...)
+	cells := slices.Concat(share(lists, min(mosaic.SampleSize(m.Len()), maxEntries/max(entriesPerCell, 1)), options.Seed)...)
 	slices.Sort(cells)
 	return slices.Compact(cells)
 }
@@ -29,7 +29,7 @@ func SelectFeatures(ctx context.Context, m *mosaic.Mosaic, modality int, options
 		cells = append(cells, unflagged(matrix.Cells, options.Flagged))
 	}
 	v := &View{Depth: normalize.TypicalDepth(m, modality)}
-	all, err := v.measureCells(ctx, m, modality, slices.Concat(share(cells, baseCells, options.Seed)...))
+	all, err := v.measureCells(ctx, m, modality, slices.Concat(share(cells, mosaic.SampleSize(m.Len()), options.Seed)...))
 	if err != nil {
 		return nil, err
 	}

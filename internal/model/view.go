@@ -14,8 +14,7 @@ import (
 )
 
 const (
-	// A modality is fitted on baseCells and a tenth of the study, with at most maxEntries non-zeros (8 bytes each).
-	baseCells  int = 20_000
+	// maxEntries bounds the non-zeros, of 8 bytes each, that a modality is fitted on.
 	maxEntries int = 48 << 20
 	sweeps     int = 14
 	// prior is the noise of a feature, in units of the mean variance of features.
@@ -86,7 +85,7 @@ func fitView(ctx context.Context, m *mosaic.Mosaic, modality int, preferred []bo
 	for i, matrix := range matrices {
 		cells[i] = unflagged(matrix.Cells, options.Flagged)
 	}
-	cells = share(cells, baseCells+m.Len()/10, options.Seed)
+	cells = share(cells, mosaic.SampleSize(m.Len()), options.Seed)
 	all, err := v.measureCells(ctx, m, modality, slices.Concat(cells...))
 	if err != nil {
 		return nil, err

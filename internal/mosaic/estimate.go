@@ -1,5 +1,7 @@
 package mosaic
 
+import "math"
+
 // What a run costs, in bytes. The figures for memory are fitted to the integrations of the
 // benchmark. Its peak comes either while the fit holds its sample, or once the graph is built.
 const (
@@ -14,18 +16,21 @@ const (
 	memoryPerName    = 100
 	memoryPerCell    = 300
 	graphPerCell     = 1100
-	// The fit holds the values of sampleCells and one cell in sampleStride, up to largestSample.
-	sampleCells, sampleStride = 20_000, 10
-	largestSample             = 400e6
+	// largestSample bounds the values that the fit holds.
+	largestSample = 400e6
 
 	// worthMentioning is the use of disk from which a run announces its needs.
 	worthMentioning = 100e6
 )
 
+// SampleSize returns how many of a study's cells a modality is fitted on, at most. It grows, so that a larger
+// study can show rarer types, but only as the root: the error of the loadings falls no faster than that.
+func SampleSize(cells int) int { return 20_000 + 30*int(math.Sqrt(float64(cells))) }
+
 // Memory estimates the peak memory of an integration, in bytes.
 func (p *Plan) Memory() uint64 {
 	cells, values := sizeOf(p.batches)
-	sample := min(diskPerValue*values*min(sampleCells/max(cells, 1)+1.0/sampleStride, 1), largestSample)
+	sample := min(diskPerValue*values*min(float64(SampleSize(int(cells)))/max(cells, 1), 1), largestSample)
 	return uint64(p.leastMemory() + memoryPerCell*cells + max(sample, graphPerCell*cells))
 }
 
