@@ -30,8 +30,8 @@ type parser struct {
 func (p parser) parse(piece scan.Piece, spare batch) (batch, error) {
 	b := batch{hits: spare.hits[:0]}
 	var contig string
-	var track genome.Track
-	number := piece.Line - 1
+	var track, ahead genome.Track
+	number, previous := piece.Line-1, 0
 	for line := range bytes.Lines(piece.Text) {
 		number++
 		f, ok := parseLine(line)
@@ -44,8 +44,12 @@ func (p parser) parse(piece scan.Piece, spare batch) (batch, error) {
 		if string(f.contig) != contig {
 			contig = string(f.contig)
 			track, b.contig = p.index.Track(contig), cmp.Or(b.contig, contig)
+			ahead = track
+		} else if f.start < previous {
+			ahead = track
 		}
-		for place := range track.Overlaps(f.start, f.end+1) {
+		ahead, previous = ahead.From(f.start), f.start
+		for place := range ahead.Overlaps(f.start, f.end+1) {
 			var ends float32
 			if p.peaks[place].Start <= f.start {
 				ends++

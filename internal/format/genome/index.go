@@ -49,11 +49,19 @@ func (x *Index) Track(contig string) Track { return x.contigs[ContigKey(contig)]
 // Overlaps is [Index.Overlaps] for the bases from start up to end.
 func (t Track) Overlaps(start, end int) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		first := sort.Search(len(t), func(i int) bool { return t[i].reach > start })
-		for _, e := range t[first:] {
+		for _, e := range t.From(start) {
 			if e.start >= end || e.end > start && !yield(e.place) {
 				return
 			}
 		}
 	}
+}
+
+// From drops the leading intervals, which nothing from start on can overlap.
+// Rising queries that keep the result seldom need a search.
+func (t Track) From(start int) Track {
+	if len(t) == 0 || t[0].reach > start {
+		return t
+	}
+	return t[sort.Search(len(t), func(i int) bool { return t[i].reach > start }):]
 }
