@@ -92,6 +92,12 @@ func Fit(ctx context.Context, pieces []Piece, batches int, seed uint64) (*Correc
 	return f.Correction, nil
 }
 
+// FitWhole is [Fit] without the shifts by state.
+func FitWhole(ctx context.Context, pieces []Piece, batches int, seed uint64) (*Correction, error) {
+	whole := newFit(thin(pieces, batches), batches)
+	return whole.Correction, whole.moveWhole(ctx, seed)
+}
+
 // thin returns evenly spaced points of each piece: enough to move whole batches by.
 func thin(pieces []Piece, batches int) []Piece {
 	cells, sizes := 0, make([]int, batches)

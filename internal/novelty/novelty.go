@@ -25,7 +25,7 @@ const (
 	// narrowLimit is the limit in a narrow batch, whose gaps include its batch effect.
 	narrowLimit float32 = 0.45
 	// Gaps are taken among fineNeighbours, in at most fineCells of a batch.
-	fineNeighbours, fineCells = 15, 5000
+	fineNeighbours, fineCells = 15, 2500
 	// A few stray cells of a type, such as doublets, do not make it known to the reference. So gaps are also
 	// taken among coarseNeighbours in coarseCells of a batch, and among as wide a part of the
 	// reference as they would span in one of every coarseStride of its cells, but at least coarseReference.
@@ -110,12 +110,7 @@ func fitWholes(ctx context.Context, batches []*linalg.Dense, seed uint64) (*alig
 			pieces = append(pieces, align.Piece{Batch: batch, Points: points.Slice(lo, min(lo+pieceCells, points.Rows))})
 		}
 	}
-	correction, err := align.Fit(ctx, pieces, len(batches), seed)
-	if err != nil {
-		return nil, err
-	}
-	correction.Rounds = nil
-	return correction, nil
+	return align.FitWhole(ctx, pieces, len(batches), seed)
 }
 
 // stackCorrected returns the corrected points of the first batches of an alignment, at unit length.
