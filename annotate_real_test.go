@@ -23,7 +23,7 @@ const pbmc3kFile = "data/pbmc3k/pbmc3k.rna.h5ad"
 func sharedSets(t *testing.T, name, pattern string) SetOptions {
 	t.Helper()
 	gmt, err := os.ReadFile(testenv.Shared(t, "data/annotations/"+name))
-	succeed(t, err)
+	testenv.Must(t, err)
 	return setsFile(t, strings.Join(regexp.MustCompile(`(?m)^(`+pattern+`)\t.*$`).FindAllString(string(gmt), -1), "\n"))
 }
 
@@ -31,7 +31,7 @@ func sharedSets(t *testing.T, name, pattern string) SetOptions {
 func labelsOf(t *testing.T, path, column string) func(cellID) string {
 	t.Helper()
 	data, err := anndata.Read(path)
-	succeed(t, err)
+	testenv.Must(t, err)
 	labels := map[string]string{}
 	for cell, barcode := range data.Obs.Index {
 		labels[barcode] = data.Obs.Column(column).At(cell)
@@ -48,12 +48,12 @@ func lineage(name string) string {
 
 func TestCellIDAgreesWithThePublishedPackage(t *testing.T) {
 	scope, expected := scopeOf(t, testenv.Shared(t, pbmc3kFile)), testenv.Shared(t, "expected")
-	succeed(t, Signatures(t.Context(), SignaturesOptions{Scope: scope}))
+	testenv.Must(t, Signatures(t.Context(), SignaturesOptions{Scope: scope}))
 
 	saved, err := anndata.Read(filepath.Join(scope.Out, signature.CoordinatesFile))
-	succeed(t, err)
+	testenv.Must(t, err)
 	text, err := os.ReadFile(filepath.Join(expected, "pbmc3k.singular-values.txt"))
-	succeed(t, err)
+	testenv.Must(t, err)
 	values, _ := saved.Uns["singular_values"].([]float64)
 	worst := 0.0
 	if !slices.EqualFunc(values, strings.Fields(string(text)), func(got float64, field string) bool {

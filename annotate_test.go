@@ -18,6 +18,7 @@ import (
 	"github.com/scmosaic/scmosaic/internal/settest"
 	"github.com/scmosaic/scmosaic/internal/signature"
 	"github.com/scmosaic/scmosaic/internal/simulate"
+	"github.com/scmosaic/scmosaic/internal/testenv"
 )
 
 // record is a row of a table, by heading.
@@ -28,14 +29,14 @@ func (r record) cell() cellID { return cellID{r["batch"], r["barcode"]} }
 func (r record) number(t *testing.T, heading string) float64 {
 	t.Helper()
 	x, err := strconv.ParseFloat(r[heading], 64)
-	succeed(t, err)
+	testenv.Must(t, err)
 	return x
 }
 
 func readRecords(t *testing.T, path ...string) (records []record) {
 	t.Helper()
 	rows, err := table.Read(filepath.Join(path...))
-	succeed(t, err)
+	testenv.Must(t, err)
 	for _, row := range rows.Rows[1:] {
 		r := record{}
 		for i, heading := range rows.Rows[0].Fields {
@@ -53,7 +54,7 @@ func scopeOf(t *testing.T, path string) Scope {
 func setsFile(t *testing.T, gmt string) SetOptions {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "sets.gmt")
-	succeed(t, os.WriteFile(path, []byte(gmt), 0o666))
+	testenv.Must(t, os.WriteFile(path, []byte(gmt), 0o666))
 	return SetOptions{Sets: path}
 }
 
@@ -61,7 +62,7 @@ func setsFile(t *testing.T, gmt string) SetOptions {
 func annotated(t *testing.T, o AnnotateOptions) []record {
 	t.Helper()
 	o.NoReport = true
-	succeed(t, Annotate(t.Context(), o))
+	testenv.Must(t, Annotate(t.Context(), o))
 	return readRecords(t, o.Out, naming.CallsFile)
 }
 
@@ -84,7 +85,7 @@ func expectLabels(t *testing.T, what string, calls []record, least float64, want
 func TestSetsOfOneModalityNameCellsOfTheOthers(t *testing.T) {
 	design := simulate.Layout(300, "rna+atac", "rna+adt", "atac", "adt")
 	o := simulatedOptions(t, design)
-	succeed(t, Integrate(t.Context(), o))
+	testenv.Must(t, Integrate(t.Context(), o))
 	c, genes := readCase(t, filepath.Dir(o.Path)), SetOptions{Sets: filepath.Join(filepath.Dir(o.Path), simulate.SetsFile)}
 	bCellsOf := func(batch string) func(cellID) string {
 		return func(id cellID) string {
@@ -108,7 +109,7 @@ func TestSetsOfOneModalityNameCellsOfTheOthers(t *testing.T) {
 
 	// The groups' signatures in the other modalities serve in turn as sets.
 	scope := scopeOf(t, o.Out)
-	succeed(t, Signatures(t.Context(), SignaturesOptions{Scope: scope, GroupBy: "label"}))
+	testenv.Must(t, Signatures(t.Context(), SignaturesOptions{Scope: scope, GroupBy: "label"}))
 	for modality, batch := range map[string]string{mosaic.ATAC: "batch4", mosaic.Protein: "batch3"} {
 		var gmt strings.Builder
 		for _, r := range readRecords(t, scope.Out, signature.TableFile) {
@@ -125,7 +126,7 @@ func TestReferenceNamesAnotherStudy(t *testing.T) {
 	o := simulatedOptions(t, simulate.Layout(400, "rna", "rna"))
 	c, query := readCase(t, filepath.Dir(o.Path)), func(batch, _ string) bool { return batch == "batch2" }
 	o.Input, o.Sets = c.input(t, func(batch, label string) bool { return batch == "batch1" && label != "B" }), filepath.Join(c.dir, simulate.SetsFile)
-	succeed(t, Integrate(t.Context(), o))
+	testenv.Must(t, Integrate(t.Context(), o))
 	for _, way := range []struct {
 		name    string
 		options AnnotateOptions
@@ -145,9 +146,9 @@ func TestReferenceNamesAnotherStudy(t *testing.T) {
 func TestSignaturesAreTheNearestOfTheSavedCoordinates(t *testing.T) {
 	const top = 7
 	scope := scopeOf(t, simulatedOptions(t, simulate.Layout(100, "rna")).Path)
-	succeed(t, Signatures(t.Context(), SignaturesOptions{Scope: scope, Top: top}))
+	testenv.Must(t, Signatures(t.Context(), SignaturesOptions{Scope: scope, Top: top}))
 	saved, err := anndata.Read(filepath.Join(scope.Out, signature.CoordinatesFile))
-	succeed(t, err)
+	testenv.Must(t, err)
 	cells, genes, rows := saved.Obsm["X_cellid"], saved.Varm["X_cellid"], readRecords(t, scope.Out, signature.TableFile)
 	if len(rows) != top*cells.Rows {
 		t.Fatalf("%d rows for %d cells", len(rows), cells.Rows)
@@ -166,9 +167,9 @@ func TestSignaturesAreTheNearestOfTheSavedCoordinates(t *testing.T) {
 func TestGroupsAreMostEnrichedForTheirOwnMarkers(t *testing.T) {
 	o := simulatedOptions(t, simulate.Layout(400, "rna+atac", "atac"))
 	o.Sets = filepath.Join(filepath.Dir(o.Path), simulate.SetsFile)
-	succeed(t, Integrate(t.Context(), o))
+	testenv.Must(t, Integrate(t.Context(), o))
 	scope := scopeOf(t, o.Out)
-	succeed(t, Enrich(t.Context(), EnrichOptions{Scope: scope, SetOptions: o.SetOptions, GroupBy: "label"}))
+	testenv.Must(t, Enrich(t.Context(), EnrichOptions{Scope: scope, SetOptions: o.SetOptions, GroupBy: "label"}))
 	rows := slices.DeleteFunc(readRecords(t, scope.Out, settest.EnrichmentFile), func(r record) bool { return r["group"] != "B" })
 	best := slices.MaxFunc(rows, func(a, b record) int { return int(1000 * (a.number(t, "nes") - b.number(t, "nes"))) })
 	if best["set"] != "B" || best.number(t, "p_adjusted") > 0.001 {
@@ -182,8 +183,8 @@ func TestSignatureCommandsAreIdenticalForAnyThreads(t *testing.T) {
 	run := func(threads int) (tables [][]record) {
 		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(threads))
 		scope := scopeOf(t, path)
-		succeed(t, Signatures(t.Context(), SignaturesOptions{Scope: scope, Top: 10}))
-		succeed(t, Enrich(t.Context(), EnrichOptions{Scope: scope, SetOptions: sets}))
+		testenv.Must(t, Signatures(t.Context(), SignaturesOptions{Scope: scope, Top: 10}))
+		testenv.Must(t, Enrich(t.Context(), EnrichOptions{Scope: scope, SetOptions: sets}))
 		for _, method := range []string{MethodDefault, MethodCellID} {
 			tables = append(tables, annotated(t, AnnotateOptions{Scope: scope, SetOptions: sets, Method: method}))
 		}

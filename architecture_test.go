@@ -8,12 +8,14 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/scmosaic/scmosaic/internal/testenv"
 )
 
 // TestLayers holds the code to the table of docs/architecture.md.
 func TestLayers(t *testing.T) {
 	page, err := os.ReadFile("docs/architecture.md")
-	succeed(t, err)
+	testenv.Must(t, err)
 	rows := map[string]int{}
 	for row, found := range regexp.MustCompile("(?m)^\\|[^|]+\\| `(.+?)` \\|").FindAllStringSubmatch(string(page), -1) {
 		for name := range strings.SplitSeq(found[1], "`, `") {
@@ -31,7 +33,7 @@ func TestLayers(t *testing.T) {
 		}
 		return row
 	}
-	succeed(t, fs.WalkDir(os.DirFS("internal"), ".", func(path string, entry fs.DirEntry, err error) error {
+	testenv.Must(t, fs.WalkDir(os.DirFS("internal"), ".", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || path == "." || !entry.IsDir() {
 			return err
 		}

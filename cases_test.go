@@ -42,7 +42,7 @@ func cutCases(t *testing.T, names ...string) string {
 func readCase(t *testing.T, dir string) *benchCase {
 	t.Helper()
 	truth, err := table.Read(filepath.Join(dir, "truth.tsv"))
-	succeed(t, err)
+	testenv.Must(t, err)
 	c, header := &benchCase{dir: dir, truth: map[cellID]cellTruth{}}, truth.Rows[0]
 	for _, row := range truth.Rows[1:] {
 		id := cellID{row.At(header.Column("batch")), row.At(header.Column("barcode"))}
@@ -61,7 +61,7 @@ func (c *benchCase) input(t *testing.T, keep func(batch, label string) bool) Inp
 		}
 	}
 	in := Input{Path: filepath.Join(c.dir, "samples.csv"), Cells: filepath.Join(t.TempDir(), "cells.tsv")}
-	succeed(t, os.WriteFile(in.Cells, []byte(strings.Join(lines, "\n")), 0o666))
+	testenv.Must(t, os.WriteFile(in.Cells, []byte(strings.Join(lines, "\n")), 0o666))
 	return in
 }
 
@@ -72,7 +72,7 @@ func (c *benchCase) integrate(t *testing.T, keep func(batch, label string) bool)
 	if _, err := os.Stat(filepath.Join(c.dir, "links.tsv")); err == nil {
 		o.Links = filepath.Join(c.dir, "links.tsv")
 	}
-	succeed(t, Integrate(t.Context(), o))
+	testenv.Must(t, Integrate(t.Context(), o))
 	return o.Out
 }
 

@@ -17,7 +17,7 @@ import (
 // nameCells saves the user's names for a result's cells, as the explorer does.
 func nameCells(t *testing.T, dir string, name func(obs *frame.Frame, cell int) string) {
 	t.Helper()
-	succeed(t, result.Update(t.Context(), dir, func(r *result.Result, edit *result.Edit) error {
+	testenv.Must(t, result.Update(t.Context(), dir, func(r *result.Result, edit *result.Edit) error {
 		names := make([]string, r.Obs.Len())
 		for cell := range names {
 			names[cell] = name(r.Obs, cell)
@@ -29,7 +29,7 @@ func nameCells(t *testing.T, dir string, name func(obs *frame.Frame, cell int) s
 
 func TestSubclustersSeparateCD8FromCD4(t *testing.T) {
 	out := filepath.Join(t.TempDir(), "out")
-	succeed(t, Integrate(t.Context(), IntegrateOptions{Path: testenv.Shared(t, "data/pbmc3k/pbmc3k.rna.h5ad"), Out: out}))
+	testenv.Must(t, Integrate(t.Context(), IntegrateOptions{Path: testenv.Shared(t, "data/pbmc3k/pbmc3k.rna.h5ad"), Out: out}))
 	nameCells(t, out, func(obs *frame.Frame, cell int) string {
 		if strings.HasSuffix(obs.Column("cell_type").At(cell), " T") {
 			return "T"
@@ -37,7 +37,7 @@ func TestSubclustersSeparateCD8FromCD4(t *testing.T) {
 		return "other"
 	})
 	column, err := Cluster(t.Context(), ClusterOptions{Result: out, Within: "T"})
-	succeed(t, err)
+	testenv.Must(t, err)
 
 	r := openIntegration(t, out)
 	types, clusters := r.Obs.Column("cell_type"), r.Obs.Column(column)
@@ -58,7 +58,7 @@ func TestSubclustersSeparateCD8FromCD4(t *testing.T) {
 		t.Errorf("F1 is %.2f, want at least 0.8", f1)
 	}
 	markers, err := r.Markers(column)
-	succeed(t, err)
+	testenv.Must(t, err)
 	if !slices.ContainsFunc(markers, func(m marker.Marker) bool {
 		return slices.Contains(cd8, m.Group) && m.Feature == "CD8A" && m.Rank <= 30
 	}) {
@@ -68,7 +68,7 @@ func TestSubclustersSeparateCD8FromCD4(t *testing.T) {
 
 func TestClusteringsAreNeverOverwritten(t *testing.T) {
 	o := simulatedOptions(t, simulate.Layout(300, "rna"))
-	succeed(t, Integrate(t.Context(), o))
+	testenv.Must(t, Integrate(t.Context(), o))
 	nameCells(t, o.Out, func(_ *frame.Frame, cell int) string { return []string{"L2/3, deep", "b", "c"}[cell%3] })
 	before := openIntegration(t, o.Out).Obs
 
@@ -86,13 +86,13 @@ func TestClusteringsAreNeverOverwritten(t *testing.T) {
 	} {
 		step.options.Result = o.Out
 		column, err := Cluster(t.Context(), step.options)
-		succeed(t, err)
+		testenv.Must(t, err)
 		r := openIntegration(t, o.Out)
 		if column != step.column || !reflect.DeepEqual(r.Obs.Columns[:len(r.Obs.Columns)-1], before.Columns) {
 			t.Fatalf("%+v made column %q, want %q, or changed another", step.options, column, step.column)
 		}
 		_, err = r.Markers(column)
-		succeed(t, err)
+		testenv.Must(t, err)
 		before = r.Obs
 	}
 	for cell := range before.Len() {

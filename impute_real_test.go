@@ -24,11 +24,11 @@ func TestImputingBeatsTheNearestBridgeCells(t *testing.T) {
 		for i := 0; i < len(features); i += 1 + len(features)/mostFeatures {
 			o.Features = append(o.Features, features[i])
 		}
-		succeed(t, Impute(t.Context(), o))
+		testenv.Must(t, Impute(t.Context(), o))
 
 		var ours, stated, baseline float64
 		_, err := fmt.Sscan(testenv.Python(t, "testdata/score_imputed.py", c.dir, way.source, way.target, o.Output), &ours, &stated, &baseline)
-		succeed(t, err)
+		testenv.Must(t, err)
 		t.Logf("%v: correlation %.3f, stated accuracy %.3f, nearest bridge cells %.3f", way, ours, stated, baseline)
 		if !(ours > baseline) || !(math.Abs(stated-ours) < 0.04) {
 			t.Errorf("%v: want a correlation above that of the bridge cells, and near the stated accuracy", way)

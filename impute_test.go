@@ -23,16 +23,16 @@ import (
 func imputed(t *testing.T, o ImputeOptions) (*anndata.Data, *linalg.Dense) {
 	t.Helper()
 	o.Output = filepath.Join(t.TempDir(), "imputed.h5ad")
-	succeed(t, Impute(t.Context(), o))
+	testenv.Must(t, Impute(t.Context(), o))
 	data, err := anndata.Read(o.Output)
-	succeed(t, err)
+	testenv.Must(t, err)
 	file, err := anndata.Open(o.Output)
-	succeed(t, err)
+	testenv.Must(t, err)
 	rows, err := file.Rows()
-	succeed(t, err)
+	testenv.Must(t, err)
 	var block linalg.CSR
-	succeed(t, rows.ReadRows(&block, 0, data.Obs.Len()))
-	succeed(t, file.Close())
+	testenv.Must(t, rows.ReadRows(&block, 0, data.Obs.Len()))
+	testenv.Must(t, file.Close())
 	values := linalg.NewDense(block.Rows, block.Cols)
 	for row := range block.Rows {
 		columns, nonZeros := block.Row(row)
@@ -52,12 +52,12 @@ func expectClose(t *testing.T, got, want []float32) {
 
 func TestImpute(t *testing.T) {
 	o := simulatedOptions(t, smallMosaic())
-	succeed(t, Integrate(t.Context(), o))
+	testenv.Must(t, Integrate(t.Context(), o))
 	all, values := imputed(t, ImputeOptions{Result: o.Out, Modality: "Protein"})
 
 	t.Run("chosen features and cells are a part of the whole", func(t *testing.T) {
 		list := filepath.Join(t.TempDir(), "cells.txt")
-		succeed(t, os.WriteFile(list, []byte(all.Obs.Index[440]+"\n"+all.Obs.Index[7]+"\n"), 0o666))
+		testenv.Must(t, os.WriteFile(list, []byte(all.Obs.Index[440]+"\n"+all.Obs.Index[7]+"\n"), 0o666))
 		some, got := imputed(t, ImputeOptions{Result: o.Out, Modality: "adt", Features: linalg.Pick(all.Var.Index, []int32{5, 2}), Cells: list})
 		expectClose(t, got.Data, []float32{values.Row(7)[5], values.Row(7)[2], values.Row(440)[5], values.Row(440)[2]})
 		if some.Obs.Index[1] != all.Obs.Index[440] || math.Abs(some.Var.Column("accuracy").Numbers[0]-all.Var.Column("accuracy").Numbers[5]) > 1e-3 {
@@ -70,7 +70,7 @@ func TestImpute(t *testing.T) {
 		for i, threads := range []int{1, 5} {
 			runtime.GOMAXPROCS(threads)
 			path := filepath.Join(t.TempDir(), "peaks.h5ad")
-			succeed(t, Impute(t.Context(), ImputeOptions{Result: o.Out, Modality: "atac", Output: path}))
+			testenv.Must(t, Impute(t.Context(), ImputeOptions{Result: o.Out, Modality: "atac", Output: path}))
 			files[i], _ = os.ReadFile(path)
 		}
 		if len(files[0]) == 0 || !bytes.Equal(files[0], files[1]) {
@@ -79,11 +79,11 @@ func TestImpute(t *testing.T) {
 	})
 	t.Run("export includes it, until the next integration", func(t *testing.T) {
 		for _, modality := range []string{"adt", "rna", "adt"} {
-			succeed(t, Impute(t.Context(), ImputeOptions{Result: o.Out, Modality: modality}))
+			testenv.Must(t, Impute(t.Context(), ImputeOptions{Result: o.Out, Modality: modality}))
 		}
 		whole := filepath.Join(t.TempDir(), "all.h5mu")
-		succeed(t, Export(t.Context(), ExportOptions{Result: o.Out, Output: whole}))
-		succeed(t, Integrate(t.Context(), o))
+		testenv.Must(t, Export(t.Context(), ExportOptions{Result: o.Out, Output: whole}))
+		testenv.Must(t, Integrate(t.Context(), o))
 		if left, err := openIntegration(t, o.Out).Imputed(); len(left) > 0 || err != nil {
 			t.Errorf("the old predictions are still there: %v, %v", left, err)
 		}
@@ -118,10 +118,10 @@ func TestAccuracyIsNotFlatteredByTheFit(t *testing.T) {
 	}
 	for test, sheet := range map[string]string{"features hidden": "one,adt,adt.csv\n", "modality hidden": "one,adt,adt.csv\none,rna,rna.csv\n"} {
 		for name, text := range map[string]string{"adt.csv": proteins.String(), "rna.csv": other.String(), "samples.csv": "batch,modality,path\n" + sheet} {
-			succeed(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666))
+			testenv.Must(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666))
 		}
 		out := filepath.Join(t.TempDir(), "out")
-		succeed(t, Integrate(t.Context(), IntegrateOptions{Path: filepath.Join(dir, "samples.csv"), Out: out}))
+		testenv.Must(t, Integrate(t.Context(), IntegrateOptions{Path: filepath.Join(dir, "samples.csv"), Out: out}))
 		data, _ := imputed(t, ImputeOptions{Result: out, Modality: "adt", Features: []string{"noise", "a"}})
 		accuracy, got := data.Var.Column("accuracy").Numbers, data.Var.Column("accuracy_test").At(0)
 		if got != test || math.Abs(accuracy[0]) > 0.15 || accuracy[1] < 0.9 {
@@ -132,7 +132,7 @@ func TestAccuracyIsNotFlatteredByTheFit(t *testing.T) {
 
 func TestImputeRefusals(t *testing.T) {
 	o := simulatedOptions(t, simulate.Layout(80, "rna+adt", "rna"))
-	succeed(t, Integrate(t.Context(), o))
+	testenv.Must(t, Integrate(t.Context(), o))
 	dir := t.TempDir()
 	file := filepath.Join(dir, "x.h5ad")
 	for cause, options := range map[string]ImputeOptions{

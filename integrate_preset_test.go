@@ -29,8 +29,8 @@ func paperObjectives(t *testing.T, in Input, flags ...string) (found objectives)
 		o.Links = filepath.Join(dir, "links.tsv")
 		flags = append(flags, o.Links)
 	}
-	succeed(t, Integrate(t.Context(), o))
-	succeed(t, json.Unmarshal([]byte(testenv.Python(t, append([]string{"testdata/check_scmomat.py", o.Out}, flags...)...)), &found))
+	testenv.Must(t, Integrate(t.Context(), o))
+	testenv.Must(t, json.Unmarshal([]byte(testenv.Python(t, append([]string{"testdata/check_scmomat.py", o.Out}, flags...)...)), &found))
 	t.Logf("%+v", found)
 	if reported := openIntegration(t, o.Out).Run.Objective; !(math.Abs(reported/found.Full-1) < 1e-4) {
 		t.Errorf("the run reports an objective of %v, and its parameters give %v", reported, found.Full)
@@ -90,14 +90,14 @@ func TestPaperObjectiveWithGaps(t *testing.T) {
 			}
 		}
 		name := fmt.Sprintf("%d.csv", i)
-		succeed(t, os.WriteFile(filepath.Join(dir, name), []byte(table.String()), 0o666))
+		testenv.Must(t, os.WriteFile(filepath.Join(dir, name), []byte(table.String()), 0o666))
 		sheet += fmt.Sprintf("%s,%s,%s,cells\n", matrix.batch, matrix.modality, name)
 	}
 	for feature := range 70 {
 		links += fmt.Sprintf("adt%d\trna%d\n", feature, feature%50)
 	}
-	succeed(t, os.WriteFile(filepath.Join(dir, "samples.csv"), []byte(sheet), 0o666))
-	succeed(t, os.WriteFile(filepath.Join(dir, "links.tsv"), []byte(links), 0o666))
+	testenv.Must(t, os.WriteFile(filepath.Join(dir, "samples.csv"), []byte(sheet), 0o666))
+	testenv.Must(t, os.WriteFile(filepath.Join(dir, "links.tsv"), []byte(links), 0o666))
 	if found := paperObjectives(t, Input{Path: filepath.Join(dir, "samples.csv")}); found.Full > 0.5*found.Biases {
 		t.Error("the five planted types are not explained")
 	}
@@ -106,9 +106,9 @@ func TestPaperObjectiveWithGaps(t *testing.T) {
 func TestCommandsOnAPaperResult(t *testing.T) {
 	ctx, o := t.Context(), simulatedOptions(t, smallMosaic())
 	o.Preset = PresetPaper
-	succeed(t, Integrate(ctx, o))
-	succeed(t, Markers(ctx, MarkersOptions{Result: o.Out}))
+	testenv.Must(t, Integrate(ctx, o))
+	testenv.Must(t, Markers(ctx, MarkersOptions{Result: o.Out}))
 	_, err := Cluster(ctx, ClusterOptions{Result: o.Out, Resolution: 1})
-	succeed(t, err)
+	testenv.Must(t, err)
 	expectRefusal(t, Map(ctx, MapOptions{Reference: o.Out, Path: o.Path, Out: t.TempDir()}), "--preset paper")
 }

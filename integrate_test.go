@@ -20,13 +20,6 @@ import (
 	"github.com/scmosaic/scmosaic/internal/testenv"
 )
 
-func succeed(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func expectRefusal(t *testing.T, err error, words string) {
 	t.Helper()
 	if !errors.Is(err, ErrInput) || !strings.Contains(err.Error(), words) {
@@ -38,7 +31,7 @@ func expectRefusal(t *testing.T, err error, words string) {
 func simulatedOptions(t *testing.T, design simulate.Design) IntegrateOptions {
 	t.Helper()
 	dir := t.TempDir()
-	succeed(t, simulate.New(design).Write(t.Context(), dir))
+	testenv.Must(t, simulate.New(design).Write(t.Context(), dir))
 	input := Input{Path: filepath.Join(dir, simulate.SheetFile), Genes: filepath.Join(dir, simulate.GenesFile)}
 	return IntegrateOptions{Input: input, Out: filepath.Join(dir, "out")}
 }
@@ -48,8 +41,8 @@ func smallMosaic() simulate.Design { return simulate.Layout(150, "rna+atac", "rn
 func openIntegration(t *testing.T, dir string) *result.Result {
 	t.Helper()
 	r, err := result.Open(t.Context(), dir)
-	succeed(t, err)
-	t.Cleanup(func() { succeed(t, r.Close()) })
+	testenv.Must(t, err)
+	t.Cleanup(func() { testenv.Must(t, r.Close()) })
 	return r
 }
 
@@ -57,9 +50,9 @@ func expectIdenticalResults(t *testing.T, a, b string, further ...string) {
 	t.Helper()
 	for _, name := range append(further, result.CellsFile, result.ModelFile, result.MarkersFile("")) {
 		x, err := os.ReadFile(filepath.Join(a, name))
-		succeed(t, err)
+		testenv.Must(t, err)
 		y, err := os.ReadFile(filepath.Join(b, name))
-		succeed(t, err)
+		testenv.Must(t, err)
 		if !bytes.Equal(x, y) {
 			t.Errorf("%s differs", name)
 		}
@@ -68,7 +61,7 @@ func expectIdenticalResults(t *testing.T, a, b string, further ...string) {
 
 func TestScanpyCarriesOn(t *testing.T) {
 	o := simulatedOptions(t, smallMosaic())
-	succeed(t, Integrate(t.Context(), o))
+	testenv.Must(t, Integrate(t.Context(), o))
 	testenv.Python(t, "testdata/check_integration.py", o.Out)
 }
 
@@ -78,20 +71,20 @@ func integrateInShards(t *testing.T, o IntegrateOptions) {
 	ctx := t.Context()
 	shards := Shards(t.TempDir())
 	batches, err := shards.Plan(ctx, o)
-	succeed(t, err)
+	testenv.Must(t, err)
 	for batch := range slices.Backward(batches) {
-		succeed(t, shards.Summarise(ctx, batch))
+		testenv.Must(t, shards.Summarise(ctx, batch))
 	}
-	succeed(t, shards.Fit(ctx))
+	testenv.Must(t, shards.Fit(ctx))
 	for batch := range batches {
-		succeed(t, shards.Project(ctx, batch))
+		testenv.Must(t, shards.Project(ctx, batch))
 	}
-	succeed(t, shards.Align(ctx))
+	testenv.Must(t, shards.Align(ctx))
 	for batch := range batches {
-		succeed(t, shards.Annotate(ctx, batch))
+		testenv.Must(t, shards.Annotate(ctx, batch))
 	}
-	succeed(t, shards.Merge(ctx))
-	succeed(t, os.RemoveAll(string(shards)))
+	testenv.Must(t, shards.Merge(ctx))
+	testenv.Must(t, os.RemoveAll(string(shards)))
 }
 
 func TestIdenticalForAnyThreadsAndInShards(t *testing.T) {
@@ -101,11 +94,11 @@ func TestIdenticalForAnyThreadsAndInShards(t *testing.T) {
 			o.Preset, o.Seed, o.Sets = preset, 7, filepath.Join(filepath.Dir(o.Path), simulate.SetsFile)
 			first := o.Out
 			defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-			succeed(t, Integrate(ctx, o))
+			testenv.Must(t, Integrate(ctx, o))
 
 			runtime.GOMAXPROCS(3)
 			o.Out = t.TempDir()
-			succeed(t, Integrate(ctx, o))
+			testenv.Must(t, Integrate(ctx, o))
 			expectIdenticalResults(t, first, o.Out, naming.CallsFile, naming.ScoresFile)
 
 			o.Out = t.TempDir()
@@ -120,16 +113,16 @@ func TestShardsRefuseMissingAndOutdatedWork(t *testing.T) {
 	ctx, o, shards := t.Context(), simulatedOptions(t, simulate.Layout(50, "rna")), Shards(t.TempDir())
 	expectRefusal(t, shards.Fit(ctx), "no plan")
 	_, err := shards.Plan(ctx, o)
-	succeed(t, err)
+	testenv.Must(t, err)
 	expectRefusal(t, shards.Summarise(ctx, 1), "no batch 1")
-	succeed(t, shards.Summarise(ctx, 0))
+	testenv.Must(t, shards.Summarise(ctx, 0))
 	expectRefusal(t, shards.Merge(ctx), "job fit")
 
 	o.Seed++
 	_, err = shards.Plan(ctx, o)
-	succeed(t, err)
+	testenv.Must(t, err)
 	expectRefusal(t, shards.Fit(ctx), "job summarise-0")
-	succeed(t, os.Truncate(o.Genes, 0))
+	testenv.Must(t, os.Truncate(o.Genes, 0))
 	expectRefusal(t, shards.Summarise(ctx, 0), "has changed")
 }
 
@@ -139,7 +132,7 @@ func TestDegenerateStudies(t *testing.T) {
 	for cell := range 60 {
 		table += fmt.Sprintf("cell%d,1,5,2\n", cell)
 	}
-	succeed(t, os.WriteFile(identical, []byte(table), 0o666))
+	testenv.Must(t, os.WriteFile(identical, []byte(table), 0o666))
 	oneTiny := smallMosaic()
 	oneTiny.Batches[2].Cells = 1
 	for name, input := range map[string]Input{
@@ -152,7 +145,7 @@ func TestDegenerateStudies(t *testing.T) {
 		for _, preset := range []string{PresetDefault, PresetPaper} {
 			t.Run(name+"/"+preset, func(t *testing.T) {
 				out := t.TempDir()
-				succeed(t, Integrate(t.Context(), IntegrateOptions{Input: input, Out: out, Preset: preset}))
+				testenv.Must(t, Integrate(t.Context(), IntegrateOptions{Input: input, Out: out, Preset: preset}))
 				r := openIntegration(t, out)
 				if slices.ContainsFunc(slices.Concat(r.Embedding.Data, r.UMAP.Data), func(x float32) bool { return math.IsNaN(float64(x - x)) }) {
 					t.Error("a coordinate is not finite")
@@ -167,18 +160,18 @@ func TestDegenerateStudies(t *testing.T) {
 
 func TestRerunKeepsUsersWork(t *testing.T) {
 	ctx, o := t.Context(), simulatedOptions(t, simulate.Layout(100, "rna"))
-	succeed(t, Integrate(ctx, o))
-	succeed(t, Integrate(ctx, o))
+	testenv.Must(t, Integrate(ctx, o))
+	testenv.Must(t, Integrate(ctx, o))
 	kept := filepath.Join(o.Out, "integrated.earlier-1.h5ad")
 	if _, err := os.Stat(kept); err == nil {
 		t.Fatal("an unchanged result was kept")
 	}
-	succeed(t, result.Update(ctx, o.Out, func(r *result.Result, edit *result.Edit) error {
+	testenv.Must(t, result.Update(ctx, o.Out, func(r *result.Result, edit *result.Edit) error {
 		edit.SetColumn(frame.Strings(result.NameColumn, frame.Category, slices.Repeat([]string{"my name"}, r.Obs.Len())))
 		return nil
 	}))
-	succeed(t, Integrate(ctx, o))
-	succeed(t, Integrate(ctx, o))
+	testenv.Must(t, Integrate(ctx, o))
+	testenv.Must(t, Integrate(ctx, o))
 	if text, err := os.ReadFile(kept); err != nil || !bytes.Contains(text, []byte("my name")) {
 		t.Errorf("the names were lost (%v)", err)
 	}
@@ -186,18 +179,18 @@ func TestRerunKeepsUsersWork(t *testing.T) {
 
 func TestCellsSavedOverByAnotherProgram(t *testing.T) {
 	ctx, o := t.Context(), simulatedOptions(t, simulate.Layout(100, "rna"))
-	succeed(t, Integrate(ctx, o))
+	testenv.Must(t, Integrate(ctx, o))
 	path := filepath.Join(o.Out, result.CellsFile)
 	data, err := anndata.Read(path)
-	succeed(t, err)
+	testenv.Must(t, err)
 	data.Uns["mine"] = "kept"
-	succeed(t, anndata.Write(path, data))
+	testenv.Must(t, anndata.Write(path, data))
 	_, err = Cluster(ctx, ClusterOptions{Result: o.Out})
-	succeed(t, err)
+	testenv.Must(t, err)
 	_, err = os.Stat(filepath.Join(o.Out, "integrated.earlier-1.h5ad"))
-	succeed(t, err)
+	testenv.Must(t, err)
 
 	slices.Reverse(data.Obs.Column("barcode").Codes)
-	succeed(t, anndata.Write(path, data))
+	testenv.Must(t, anndata.Write(path, data))
 	expectRefusal(t, Markers(ctx, MarkersOptions{Result: o.Out}), "no longer has the cells")
 }

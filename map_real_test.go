@@ -10,6 +10,7 @@ import (
 	"github.com/scmosaic/scmosaic/internal/evaluate"
 	"github.com/scmosaic/scmosaic/internal/frame"
 	"github.com/scmosaic/scmosaic/internal/linalg"
+	"github.com/scmosaic/scmosaic/internal/testenv"
 	"github.com/scmosaic/scmosaic/internal/transfer"
 )
 
@@ -17,7 +18,7 @@ import (
 func (c *benchCase) mapOnto(t *testing.T, reference string, keep func(batch, label string) bool) string {
 	t.Helper()
 	out := filepath.Join(t.TempDir(), "new")
-	succeed(t, Map(t.Context(), MapOptions{Reference: reference, Input: c.input(t, keep), Out: out, Seed: *caseSeed}))
+	testenv.Must(t, Map(t.Context(), MapOptions{Reference: reference, Input: c.input(t, keep), Out: out, Seed: *caseSeed}))
 	return out
 }
 
@@ -37,7 +38,7 @@ func (c *benchCase) labelTransfer(t *testing.T, results ...string) float64 {
 	}
 	codes := func(values []string) []int32 { return frame.Strings("", frame.Category, values).Codes }
 	scores, err := evaluate.Score(t.Context(), linalg.Stack(points...), nil, codes(batches), codes(labels), 0)
-	succeed(t, err)
+	testenv.Must(t, err)
 	return scores.Transfer
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/scmosaic/scmosaic/internal/frame"
 	"github.com/scmosaic/scmosaic/internal/result"
 	"github.com/scmosaic/scmosaic/internal/simulate"
+	"github.com/scmosaic/scmosaic/internal/testenv"
 	"github.com/scmosaic/scmosaic/internal/transfer"
 )
 
@@ -22,13 +23,13 @@ func lateStudy(t *testing.T) (c *benchCase, reference string, late Input) {
 	o := simulatedOptions(t, design)
 	c, o.Sets = readCase(t, filepath.Dir(o.Path)), filepath.Join(filepath.Dir(o.Path), simulate.SetsFile)
 	o.Cells = c.input(t, func(batch, _ string) bool { return batch < "batch3" }).Cells
-	succeed(t, Integrate(t.Context(), o))
+	testenv.Must(t, Integrate(t.Context(), o))
 	return c, o.Out, c.input(t, func(batch, _ string) bool { return batch >= "batch3" })
 }
 
 func TestMapPassesOnNamesAndLabels(t *testing.T) {
 	c, reference, late := lateStudy(t)
-	succeed(t, result.Update(t.Context(), reference, func(r *result.Result, e *result.Edit) error {
+	testenv.Must(t, result.Update(t.Context(), reference, func(r *result.Result, e *result.Edit) error {
 		names := make([]string, r.Obs.Len())
 		for cell := range names {
 			names[cell] = "named " + r.Obs.Column(result.ClusterColumn).At(cell)
@@ -37,14 +38,14 @@ func TestMapPassesOnNamesAndLabels(t *testing.T) {
 		return nil
 	}))
 	before := filepath.Join(t.TempDir(), "before")
-	succeed(t, os.CopyFS(before, os.DirFS(reference)))
+	testenv.Must(t, os.CopyFS(before, os.DirFS(reference)))
 
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	var outs []string
 	for _, threads := range []int{1, 5} {
 		runtime.GOMAXPROCS(threads)
 		outs = append(outs, filepath.Join(t.TempDir(), "new"))
-		succeed(t, Map(t.Context(), MapOptions{Reference: reference, Input: late, Out: outs[len(outs)-1]}))
+		testenv.Must(t, Map(t.Context(), MapOptions{Reference: reference, Input: late, Out: outs[len(outs)-1]}))
 	}
 	expectIdenticalResults(t, before, reference)
 	r, again := openIntegration(t, outs[0]), openIntegration(t, outs[1])
@@ -66,7 +67,7 @@ func TestMapPassesOnNamesAndLabels(t *testing.T) {
 		t.Errorf("%d of %d labels are right, and their confidences sum to %.0f", right, r.Obs.Len(), confidence)
 	}
 	page, err := os.ReadFile(r.Path(result.ReportFile))
-	succeed(t, err)
+	testenv.Must(t, err)
 	for _, want := range []string{`"kind":"map"`, `"group":"cluster_name"`, "named 0", transfer.NoveltyColumn} {
 		if !strings.Contains(string(page), want) {
 			t.Errorf("the report lacks %s", want)
@@ -77,7 +78,7 @@ func TestMapPassesOnNamesAndLabels(t *testing.T) {
 func TestMappedCellsAreImputedFromTheirOwnReference(t *testing.T) {
 	c, reference, late := lateStudy(t)
 	out := filepath.Join(t.TempDir(), "new")
-	succeed(t, Map(t.Context(), MapOptions{Reference: reference, Input: late, Out: out}))
+	testenv.Must(t, Map(t.Context(), MapOptions{Reference: reference, Input: late, Out: out}))
 	o := ImputeOptions{Result: out, Modality: "adt", Features: []string{"CD20"}}
 	data, values := imputed(t, o)
 	sums, counts := map[bool]float32{}, map[bool]float32{}
@@ -93,11 +94,11 @@ func TestMappedCellsAreImputedFromTheirOwnReference(t *testing.T) {
 	expectRefusal(t, Map(t.Context(), MapOptions{Reference: reference, Input: late, Out: reference}), "is an input")
 
 	o.Reference = filepath.Join(t.TempDir(), "moved")
-	succeed(t, os.Rename(reference, o.Reference))
+	testenv.Must(t, os.Rename(reference, o.Reference))
 	expectRefusal(t, Impute(t.Context(), ImputeOptions{Result: out, Modality: "adt"}), "no longer there")
 	_, again := imputed(t, o)
 	expectClose(t, again.Data, values.Data)
 
-	succeed(t, Integrate(t.Context(), IntegrateOptions{Input: c.input(t, everyCell), Out: reference}))
+	testenv.Must(t, Integrate(t.Context(), IntegrateOptions{Input: c.input(t, everyCell), Out: reference}))
 	expectRefusal(t, Impute(t.Context(), ImputeOptions{Result: out, Modality: "adt"}), "has been run again")
 }

@@ -34,9 +34,9 @@ func TestStoredResultsStayUsable(t *testing.T) {
 		t.Run(fmt.Sprintf("version %d places its cells as it did", version), func(t *testing.T) {
 			r := openIntegration(t, out)
 			md, err := r.Model()
-			succeed(t, err)
+			testenv.Must(t, err)
 			points, err := md.Place(t.Context(), r.Mosaic, linalg.Sequence(r.Obs.Len()), r.Mosaic)
-			succeed(t, err)
+			testenv.Must(t, err)
 			gaps := points.AddScaled(-1, r.Embedding).Data
 			if worst := max(slices.Max(gaps), -slices.Min(gaps)); md.Version != version || !(worst < 1e-3) {
 				t.Errorf("the model has version %d, and a coordinate is off by %g; see docs/model.md", md.Version, worst)
@@ -55,13 +55,13 @@ func TestStoredResultsStayUsable(t *testing.T) {
 		t.Run(fmt.Sprintf("version %d serves the other commands", version), func(t *testing.T) {
 			ctx, sets := t.Context(), SetOptions{Sets: filepath.Join(c.dir, simulate.SetsFile)}
 			_, err := Cluster(ctx, ClusterOptions{Result: out, Resolution: 1})
-			succeed(t, err)
-			succeed(t, Annotate(ctx, AnnotateOptions{Scope: Scope{Input: Input{Path: out}, Out: out}, SetOptions: sets}))
-			succeed(t, Markers(ctx, MarkersOptions{Result: out, GroupBy: "label"}))
-			succeed(t, Pseudobulk(ctx, PseudobulkOptions{Result: out, Output: filepath.Join(dir, "sums")}))
-			succeed(t, Export(ctx, ExportOptions{Result: out, Output: filepath.Join(dir, "all.h5mu")}))
+			testenv.Must(t, err)
+			testenv.Must(t, Annotate(ctx, AnnotateOptions{Scope: Scope{Input: Input{Path: out}, Out: out}, SetOptions: sets}))
+			testenv.Must(t, Markers(ctx, MarkersOptions{Result: out, GroupBy: "label"}))
+			testenv.Must(t, Pseudobulk(ctx, PseudobulkOptions{Result: out, Output: filepath.Join(dir, "sums")}))
+			testenv.Must(t, Export(ctx, ExportOptions{Result: out, Output: filepath.Join(dir, "all.h5mu")}))
 			_, err = Evaluate(ctx, EvaluateOptions{Path: out, Label: "label"})
-			succeed(t, err)
+			testenv.Must(t, err)
 		})
 	}
 }
@@ -72,35 +72,35 @@ func TestStoredModelIsAsDocumented(t *testing.T) {
 
 func TestALaterVersionIsRefused(t *testing.T) {
 	out := filepath.Join(unpack(t, model.Version), "out")
-	succeed(t, (&model.Model{Version: model.Version + 1}).Write(filepath.Join(out, result.ModelFile)))
+	testenv.Must(t, (&model.Model{Version: model.Version + 1}).Write(filepath.Join(out, result.ModelFile)))
 	expectRefusal(t, Impute(t.Context(), ImputeOptions{Result: out, Modality: "adt"}), "upgrade")
 }
 
 func unpack(t *testing.T, version int) string {
 	t.Helper()
 	archive, err := zip.OpenReader(archiveOf(version))
-	succeed(t, err)
+	testenv.Must(t, err)
 	dir := t.TempDir()
-	succeed(t, errors.Join(os.CopyFS(dir, archive), archive.Close()))
+	testenv.Must(t, errors.Join(os.CopyFS(dir, archive), archive.Close()))
 	return dir
 }
 
 // writeArchive makes an archive whose model has every part: guides, lessons, links and alignments.
 func writeArchive(t *testing.T) {
 	path, err := filepath.Abs(archiveOf(model.Version))
-	succeed(t, err)
+	testenv.Must(t, err)
 	t.Chdir(t.TempDir()) // The run records its paths.
 	design := simulate.Layout(64, "rna+atac", "rna+adt", "atac", "rna")
 	design.Genes = 1 // only those that the simulator names
-	succeed(t, simulate.New(design).Write(t.Context(), "study"))
+	testenv.Must(t, simulate.New(design).Write(t.Context(), "study"))
 	in := readCase(t, "study").input(t, func(batch, _ string) bool { return batch != lateBatch })
-	succeed(t, os.Rename(in.Cells, "cells.tsv"))
+	testenv.Must(t, os.Rename(in.Cells, "cells.tsv"))
 	in.Cells, in.Genes = "cells.tsv", filepath.Join("study", simulate.GenesFile)
-	succeed(t, Integrate(t.Context(), IntegrateOptions{Input: in, Out: "out"}))
-	succeed(t, os.Remove(filepath.Join("out", result.ReportFile))) // It is large, and nothing reads it.
+	testenv.Must(t, Integrate(t.Context(), IntegrateOptions{Input: in, Out: "out"}))
+	testenv.Must(t, os.Remove(filepath.Join("out", result.ReportFile))) // It is large, and nothing reads it.
 
 	file, err := os.Create(path)
-	succeed(t, err)
+	testenv.Must(t, err)
 	archive := zip.NewWriter(file)
-	succeed(t, errors.Join(archive.AddFS(os.DirFS(".")), archive.Close(), file.Close()))
+	testenv.Must(t, errors.Join(archive.AddFS(os.DirFS(".")), archive.Close(), file.Close()))
 }

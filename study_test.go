@@ -20,24 +20,25 @@ import (
 	"github.com/scmosaic/scmosaic/internal/mosaic"
 	"github.com/scmosaic/scmosaic/internal/result"
 	"github.com/scmosaic/scmosaic/internal/simulate"
+	"github.com/scmosaic/scmosaic/internal/testenv"
 )
 
 // TestStudyFromFoldersToComparison goes the way of docs/study.md, with default settings throughout.
 func TestStudyFromFoldersToComparison(t *testing.T) {
 	dir, study := t.TempDir(), simulate.New(simulate.Trial(500, 1))
 	runs := filepath.Join(dir, "runs")
-	succeed(t, study.Write(t.Context(), runs))
+	testenv.Must(t, study.Write(t.Context(), runs))
 	o := IntegrateOptions{
 		Path: sheetWithConditions(t, runs), Genes: filepath.Join(runs, simulate.GenesFile),
 		Sets: filepath.Join(runs, simulate.SetsFile),
 		Out:  filepath.Join(dir, "out"),
 	}
-	succeed(t, Integrate(t.Context(), o))
+	testenv.Must(t, Integrate(t.Context(), o))
 
 	moved, sums := filepath.Join(dir, "moved"), filepath.Join(dir, "sums")
-	succeed(t, os.Rename(o.Out, moved))
-	succeed(t, os.RemoveAll(runs))
-	succeed(t, Pseudobulk(t.Context(), PseudobulkOptions{Result: moved, Output: sums, GroupBy: "label"}))
+	testenv.Must(t, os.Rename(o.Out, moved))
+	testenv.Must(t, os.RemoveAll(runs))
+	testenv.Must(t, Pseudobulk(t.Context(), PseudobulkOptions{Result: moved, Output: sums, GroupBy: "label"}))
 	obs := openIntegration(t, moved).Obs
 	if obs.Len() != study.Len() {
 		t.Fatalf("%d of %d cells are in the result", obs.Len(), study.Len())
@@ -81,9 +82,9 @@ func TestStudyFromFoldersToComparison(t *testing.T) {
 func sheetWithConditions(t *testing.T, runs string) string {
 	t.Helper()
 	path := filepath.Join(filepath.Dir(runs), "samples.csv")
-	succeed(t, Sheet(t.Context(), SheetOptions{Folder: runs, Output: path}))
+	testenv.Must(t, Sheet(t.Context(), SheetOptions{Folder: runs, Output: path}))
 	text, err := os.ReadFile(path)
-	succeed(t, err)
+	testenv.Must(t, err)
 	lines := strings.Fields(string(text))
 	for i, line := range lines[1:] {
 		if line < "donor5" {
@@ -92,7 +93,7 @@ func sheetWithConditions(t *testing.T, runs string) string {
 			lines[i+1] += "treated"
 		}
 	}
-	succeed(t, os.WriteFile(path, []byte(strings.Join(lines, "\n")), 0o666))
+	testenv.Must(t, os.WriteFile(path, []byte(strings.Join(lines, "\n")), 0o666))
 	return path
 }
 
@@ -125,9 +126,9 @@ type summedSample struct {
 func readSums(t *testing.T, dir, modality string) (sums sumTables) {
 	t.Helper()
 	counts, err := table.Read(filepath.Join(dir, modality+".counts.tsv"))
-	succeed(t, err)
+	testenv.Must(t, err)
 	samples, err := table.Read(filepath.Join(dir, modality+".samples.tsv"))
-	succeed(t, err)
+	testenv.Must(t, err)
 	header, _ := samples.Header("sample")
 	for _, row := range counts.Rows[1:] {
 		sums.features = append(sums.features, row.At(0))
@@ -137,7 +138,7 @@ func readSums(t *testing.T, dir, modality string) (sums sumTables) {
 		column := slices.Index(counts.Rows[0].Fields, row.At(0))
 		for _, feature := range counts.Rows[1:] {
 			count, err := strconv.Atoi(feature.At(column))
-			succeed(t, err)
+			testenv.Must(t, err)
 			sample.counts = append(sample.counts, float64(count))
 		}
 		sums.samples = append(sums.samples, sample)

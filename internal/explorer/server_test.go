@@ -19,6 +19,7 @@ import (
 	"github.com/scmosaic/scmosaic/internal/report"
 	"github.com/scmosaic/scmosaic/internal/result"
 	"github.com/scmosaic/scmosaic/internal/simulate"
+	"github.com/scmosaic/scmosaic/internal/testenv"
 )
 
 // session is a running explorer of a small result.
@@ -27,33 +28,26 @@ type session struct {
 	dir, address, token string
 }
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func integrate(t *testing.T) string {
 	t.Helper()
 	inputs, dir := t.TempDir(), filepath.Join(t.TempDir(), "result")
-	check(t, simulate.New(simulate.Layout(150, "rna+adt", "rna")).Write(t.Context(), inputs))
+	testenv.Must(t, simulate.New(simulate.Layout(150, "rna+adt", "rna")).Write(t.Context(), inputs))
 	input := scmosaic.Input{Path: filepath.Join(inputs, simulate.SheetFile)}
-	check(t, scmosaic.Integrate(t.Context(), scmosaic.IntegrateOptions{Input: input, Out: dir}))
+	testenv.Must(t, scmosaic.Integrate(t.Context(), scmosaic.IntegrateOptions{Input: input, Out: dir}))
 	return dir
 }
 
 func start(t *testing.T, dir string) *session {
 	t.Helper()
 	e, err := explorer.Open(t.Context(), dir)
-	check(t, err)
+	testenv.Must(t, err)
 	server, err := explorer.Listen(t.Context(), e, 0)
-	check(t, err)
+	testenv.Must(t, err)
 	done := make(chan error)
 	go func() { done <- server.Serve(t.Context()) }()
 	t.Cleanup(func() {
-		check(t, <-done)
-		check(t, e.Close())
+		testenv.Must(t, <-done)
+		testenv.Must(t, e.Close())
 	})
 	address, token, _ := strings.Cut(server.URL(), "/#token=")
 	return &session{t, dir, address, token}
@@ -63,16 +57,16 @@ func start(t *testing.T, dir string) *session {
 func (s *session) send(path, body string, change func(*http.Request)) (status int, text string) {
 	s.Helper()
 	request, err := http.NewRequestWithContext(s.Context(), http.MethodPost, s.address+path, strings.NewReader(body))
-	check(s.T, err)
+	testenv.Must(s.T, err)
 	request.Header.Set("Authorization", "Bearer "+s.token)
 	request.Header.Set("Origin", s.address)
 	if change != nil {
 		change(request)
 	}
 	response, err := http.DefaultClient.Do(request)
-	check(s.T, err)
+	testenv.Must(s.T, err)
 	answer, err := io.ReadAll(response.Body)
-	check(s.T, errors.Join(err, response.Body.Close()))
+	testenv.Must(s.T, errors.Join(err, response.Body.Close()))
 	return response.StatusCode, string(answer)
 }
 
@@ -131,13 +125,13 @@ func TestFeatureIsImputedInCellsThatLackIt(t *testing.T) {
 	s := start(t, integrate(t))
 	_, text := s.send("/api/search", `{"query": "CD20"}`, nil)
 	var found []report.FeatureName
-	check(t, json.Unmarshal([]byte(text), &found))
+	testenv.Must(t, json.Unmarshal([]byte(text), &found))
 	for imputed, missing := range map[bool]int{false: 150, true: 0} {
 		_, text := s.send("/api/feature", fmt.Sprintf(`{"modality": "adt", "name": %q, "imputed": %t}`, found[0].Name, imputed), nil)
 		var feature report.Feature
-		check(t, json.Unmarshal([]byte(text), &feature))
+		testenv.Must(t, json.Unmarshal([]byte(text), &feature))
 		codes, err := io.ReadAll(flate.NewReader(bytes.NewReader(feature.Values.Data)))
-		check(t, err)
+		testenv.Must(t, err)
 		if len(codes) != 300 || bytes.Count(codes, []byte{0}) != missing || strings.Contains(feature.Caption, "hidden: 0.") != imputed {
 			t.Errorf("imputed %t: the codes are %v, and the caption is %q", imputed, codes, feature.Caption)
 		}
@@ -152,7 +146,7 @@ type naming struct {
 func (s *session) namings() (namings []naming) {
 	s.Helper()
 	_, text := s.send("/api/names", "{}", nil)
-	check(s.T, json.Unmarshal([]byte(text), &namings))
+	testenv.Must(s.T, json.Unmarshal([]byte(text), &namings))
 	return namings
 }
 
@@ -161,7 +155,7 @@ func (s *session) rename(n naming, names ...string) string {
 	s.Helper()
 	n.Were, n.Names = n.Names, slices.Concat(names, n.Names[len(names):])
 	body, err := json.Marshal(n)
-	check(s.T, err)
+	testenv.Must(s.T, err)
 	_, text := s.send("/api/rename", string(body), nil)
 	return text
 }
@@ -169,9 +163,9 @@ func (s *session) rename(n naming, names ...string) string {
 func (s *session) savedNames() []string {
 	s.Helper()
 	r, err := result.Open(s.Context(), s.dir)
-	check(s.T, err)
+	testenv.Must(s.T, err)
 	groups, err := r.Groups("")
-	check(s.T, errors.Join(err, r.Close()))
+	testenv.Must(s.T, errors.Join(err, r.Close()))
 	return groups.Levels
 }
 
@@ -195,7 +189,7 @@ func TestRenameMergesAndLosesNothing(t *testing.T) {
 
 func TestNamesOfSubclustersAreNotOverwritten(t *testing.T) {
 	dir := integrate(t)
-	check(t, result.Update(t.Context(), dir, func(r *result.Result, e *result.Edit) error {
+	testenv.Must(t, result.Update(t.Context(), dir, func(r *result.Result, e *result.Edit) error {
 		finer := make([]string, r.Obs.Len())
 		for cell := range finer {
 			finer[cell] = r.Obs.Column(result.ClusterColumn).At(cell) + []string{"a", "b"}[cell%2]

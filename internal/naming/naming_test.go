@@ -13,14 +13,8 @@ import (
 	"github.com/scmosaic/scmosaic/internal/settest"
 	"github.com/scmosaic/scmosaic/internal/signature"
 	"github.com/scmosaic/scmosaic/internal/simulate"
+	"github.com/scmosaic/scmosaic/internal/testenv"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func newStudy(seed uint64, cells int) (*simulate.Study, []geneset.Set) {
 	design := simulate.Layout(cells, "rna")
@@ -37,15 +31,15 @@ func annotate(t *testing.T, study *simulate.Study, sets []geneset.Set) *Annotati
 	t.Helper()
 	ctx := t.Context()
 	m, err := signature.Prepare(ctx, study.Mosaic, []int{0}, signature.Filter{MinCells: signature.DefaultMinCells})
-	must(t, err)
+	testenv.Must(t, err)
 	points, err := signature.Components(ctx, m, 0)
-	must(t, err)
+	testenv.Must(t, err)
 	c, err := settest.NewFinder(m.Modalities, []int{0}).Match(ctx, "sets", sets)
-	must(t, err)
+	testenv.Must(t, err)
 	key, err := Learn(ctx, m, points, c, nil, 0)
-	must(t, err)
+	testenv.Must(t, err)
 	a, err := key.Method(points).Annotate(ctx, study.Cells, m.Batches, io.Discard, true)
-	must(t, err)
+	testenv.Must(t, err)
 	return a
 }
 

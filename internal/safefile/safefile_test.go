@@ -12,22 +12,16 @@ import (
 	"time"
 
 	"github.com/scmosaic/scmosaic/internal/fault"
+	"github.com/scmosaic/scmosaic/internal/testenv"
 )
 
 type files = map[string]string
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func put(t *testing.T, dir string, contents files) {
 	t.Helper()
 	for name, text := range contents {
-		check(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o777))
-		check(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666))
+		testenv.Must(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o777))
+		testenv.Must(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666))
 	}
 }
 
@@ -35,12 +29,12 @@ func put(t *testing.T, dir string, contents files) {
 func expect(t *testing.T, dir string, want files) {
 	t.Helper()
 	names, err := filesUnder(dir)
-	check(t, err)
+	testenv.Must(t, err)
 	got := files{}
 	for _, name := range names {
 		if name != hiddenName+"/"+lockName && name != hiddenName+"/"+listName {
 			text, err := os.ReadFile(filepath.Join(dir, name))
-			check(t, err)
+			testenv.Must(t, err)
 			got[name] = string(text)
 		}
 	}
@@ -52,7 +46,7 @@ func expect(t *testing.T, dir string, want files) {
 func staged(t *testing.T, dir string, contents files) *Folder {
 	t.Helper()
 	f, err := NewFolder(t.Context(), dir)
-	check(t, err)
+	testenv.Must(t, err)
 	put(t, f.Dir(), contents)
 	put(t, f.Scratch(), files{"spill": "temporary"})
 	return f
@@ -62,7 +56,7 @@ func commit(t *testing.T, dir string, how func(*Folder) error, contents files) {
 	t.Helper()
 	f := staged(t, dir, contents)
 	defer f.Close()
-	check(t, how(f))
+	testenv.Must(t, how(f))
 }
 
 func TestFailedWriteKeepsTheOldFile(t *testing.T) {
@@ -83,10 +77,10 @@ func TestFileRemovesOnlyAbandonedWork(t *testing.T) {
 	path := filepath.Join(dir, "out")
 	put(t, dir, files{".out.partial-1/content": "from a killed run"})
 	live, err := NewFile(path)
-	check(t, err)
-	check(t, os.WriteFile(live.Path(), []byte("live"), 0o666))
-	check(t, Write(path, func(io.Writer) error { return nil }))
-	check(t, live.Commit())
+	testenv.Must(t, err)
+	testenv.Must(t, os.WriteFile(live.Path(), []byte("live"), 0o666))
+	testenv.Must(t, Write(path, func(io.Writer) error { return nil }))
+	testenv.Must(t, live.Commit())
 	live.Close()
 	expect(t, dir, files{"out": "live"})
 }
@@ -95,7 +89,7 @@ func TestRefusals(t *testing.T) {
 	dir := t.TempDir()
 	commit(t, dir, (*Folder).Replace, files{"ours": "1"})
 	put(t, dir, files{"input": "2"})
-	check(t, os.Link(filepath.Join(dir, "input"), filepath.Join(dir, "alias")))
+	testenv.Must(t, os.Link(filepath.Join(dir, "input"), filepath.Join(dir, "alias")))
 	file := func(name string, inputs ...string) error {
 		_, err := NewFile(filepath.Join(dir, name), inputs...)
 		return err
@@ -158,7 +152,7 @@ func TestKilledRun(t *testing.T) {
 			dir := t.TempDir()
 			commit(t, dir, (*Folder).Replace, earlier)
 			put(t, dir, c.left)
-			check(t, Settle(t.Context(), dir))
+			testenv.Must(t, Settle(t.Context(), dir))
 			if text, _ := os.ReadFile(filepath.Join(dir, "b")); string(text) != c.want["b"] {
 				t.Errorf("a reader sees %q", text)
 			}
@@ -176,7 +170,7 @@ func TestSecondWriterWaits(t *testing.T) {
 	if _, err := NewFolder(ctx, dir); !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("got %v", err)
 	}
-	check(t, first.Replace())
+	testenv.Must(t, first.Replace())
 	first.Close()
 	expect(t, dir, files{"a": "first"})
 }
@@ -186,7 +180,7 @@ func TestFinalNames(t *testing.T) {
 	folder := staged(t, dir, nil)
 	defer folder.Close()
 	file, err := NewFile(folder.Path("markers.cell type.tsv"))
-	check(t, err)
+	testenv.Must(t, err)
 	defer file.Close()
 	if got, want := FinalNames("write "+file.Path()+": full"), "write "+filepath.Join(dir, "markers.cell type.tsv")+": full"; got != want {
 		t.Errorf("got %q, want %q", got, want)

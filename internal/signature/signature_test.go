@@ -13,19 +13,13 @@ import (
 	"github.com/scmosaic/scmosaic/internal/linalg"
 	"github.com/scmosaic/scmosaic/internal/mosaic"
 	"github.com/scmosaic/scmosaic/internal/simulate"
+	"github.com/scmosaic/scmosaic/internal/testenv"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func prepare(t *testing.T, design simulate.Design, filter Filter) *mosaic.Mosaic {
 	t.Helper()
 	m, err := Prepare(t.Context(), simulate.New(design).Mosaic, []int{0}, filter)
-	must(t, err)
+	testenv.Must(t, err)
 	return m
 }
 
@@ -35,7 +29,7 @@ func dense(t *testing.T, m *mosaic.Mosaic) *mat.Dense {
 	x := mat.NewDense(m.Len(), len(m.Modalities[0].Features), nil)
 	for _, matrix := range m.OfModality(0) {
 		var rows linalg.CSR
-		must(t, matrix.Values.ReadRows(&rows, 0, len(matrix.Cells)))
+		testenv.Must(t, matrix.Values.ReadRows(&rows, 0, len(matrix.Cells)))
 		for i, cell := range matrix.Cells {
 			index, values := rows.Row(i)
 			for j, feature := range index {
@@ -98,12 +92,12 @@ func TestSpaceIsThatOfTheDoubledTable(t *testing.T) {
 	want := svd.Values(nil)[1:]
 
 	points, values, err := Correspondence(t.Context(), m, 0)
-	must(t, err)
+	testenv.Must(t, err)
 	if !floats.EqualApprox(values, want[:axes], 1e-5) {
 		t.Fatalf("singular values %v, want %v", values, want[:axes])
 	}
 	space, err := Place(t.Context(), m, points)
-	must(t, err)
+	testenv.Must(t, err)
 	for axis := range 5 {
 		sign := math.Copysign(1, floats.Dot(mat.Col(nil, axis, points.Mat()), mat.Col(nil, axis+1, &u)))
 		for cell := range cells {
@@ -129,9 +123,9 @@ func TestFeaturesMoveWithTheCells(t *testing.T) {
 		cells.Data[i] = random.Float32()
 	}
 	before, err := OfEmbedding(t.Context(), m, cells)
-	must(t, err)
+	testenv.Must(t, err)
 	after, err := OfEmbedding(t.Context(), m, cells.Clone().Shift(1, offset))
-	must(t, err)
+	testenv.Must(t, err)
 	for i, features := range after.Modalities {
 		if features.Points.Rows == 0 || !mat.EqualApprox(features.Points.Shift(-1, offset).Mat(), before.Modalities[i].Points.Mat(), 1e-3) {
 			t.Errorf("the %s features did not move with the cells", features.Name)
@@ -142,7 +136,7 @@ func TestFeaturesMoveWithTheCells(t *testing.T) {
 func TestCachedAndStreamedRowsAgree(t *testing.T) {
 	m := prepare(t, simulate.Layout(80, "rna", "rna"), Filter{MinCells: 1})
 	want, err := newSweeper(m, 0, 0).measure(t.Context())
-	must(t, err)
+	testenv.Must(t, err)
 	cached := newSweeper(m, 0, cachedEntries)
 	for sweep := range 2 {
 		if got, err := cached.measure(t.Context()); err != nil || !slices.Equal(got, want) {

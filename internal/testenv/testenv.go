@@ -91,3 +91,11 @@ func need(t testing.TB, err error) {
 	}
 	t.Skip(err)
 }
+
+// Must stops the test if err is not nil.
+func Must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
