@@ -6,8 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/scmosaic/scmosaic/internal/fault"
 	"github.com/scmosaic/scmosaic/internal/leiden"
 	"github.com/scmosaic/scmosaic/internal/linalg"
@@ -145,18 +143,11 @@ func forBatches[T any](ctx context.Context, name string, m *mosaic.Mosaic, run f
 	stage := progress.Begin(ctx, name, len(m.Batches))
 	defer stage.End()
 	results := make([]T, len(m.Batches))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(min(parallel.Workers(), batchesAtOnce))
-	for batch := range results {
-		group.Go(func() (err error) {
-			if err = ctx.Err(); err == nil {
-				results[batch], err = run(batch)
-				stage.Advance(1)
-			}
-			return err
-		})
-	}
-	return results, group.Wait()
+	return results, parallel.Few(ctx, len(results), batchesAtOnce, func(_ context.Context, batch int) (err error) {
+		results[batch], err = run(batch)
+		stage.Advance(1)
+		return err
+	})
 }
 
 func (job *integration) modelOptions() model.Options {

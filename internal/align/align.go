@@ -75,8 +75,8 @@ func (r *Round) shiftsOf(batch int) *linalg.Dense {
 
 // Fit learns the correction of pieces whose batches are numbered below batches. It leaves them unchanged.
 func Fit(ctx context.Context, pieces []Piece, batches int, seed uint64) (*Correction, error) {
-	whole := newFit(thin(pieces, batches), batches)
-	if err := whole.moveWhole(ctx, seed); err != nil {
+	whole, err := fitWhole(ctx, pieces, batches, seed)
+	if err != nil {
 		return nil, err
 	}
 	f := newFit(pieces, batches)
@@ -94,8 +94,11 @@ func Fit(ctx context.Context, pieces []Piece, batches int, seed uint64) (*Correc
 
 // FitWhole is [Fit] without the shifts by state.
 func FitWhole(ctx context.Context, pieces []Piece, batches int, seed uint64) (*Correction, error) {
-	whole := newFit(thin(pieces, batches), batches)
-	return whole.Correction, whole.moveWhole(ctx, seed)
+	whole, err := fitWhole(ctx, pieces, batches, seed)
+	if err != nil {
+		return nil, err
+	}
+	return whole.Correction, nil
 }
 
 // thin returns evenly spaced points of each piece: enough to move whole batches by.
@@ -116,8 +119,9 @@ func thin(pieces []Piece, batches int) []Piece {
 	return thinned
 }
 
-// moveWhole learns the shifts and the filter, in wide states and then in narrow ones.
-func (f *fit) moveWhole(ctx context.Context, seed uint64) error {
+// fitWhole learns the shifts and the filter, in wide states and then in narrow ones.
+func fitWhole(ctx context.Context, pieces []Piece, batches int, seed uint64) (*fit, error) {
+	f := newFit(thin(pieces, batches), batches)
 	// A wide state spans several types, so it compares like with like only where compositions agree.
 	trust, strength, scatter := f.start(seed), wideDamping, f.scatter()
 	f.findStates(seed)
@@ -130,12 +134,12 @@ func (f *fit) moveWhole(ctx context.Context, seed uint64) error {
 		}
 		c, err := f.census(ctx)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		f.states.Centres = f.moveBatches(c, scatter, trust, strength).Unit()
 		f.nudge(c)
 	}
-	return nil
+	return f, nil
 }
 
 // Apply returns the corrected points of one batch.

@@ -5,10 +5,9 @@ import (
 	"math"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/scmosaic/scmosaic/internal/leiden"
 	"github.com/scmosaic/scmosaic/internal/linalg"
+	"github.com/scmosaic/scmosaic/internal/parallel"
 )
 
 var resolutions = []float64{0.1, 0.25, 0.5, 0.75, 1, 1.5}
@@ -19,18 +18,13 @@ const clusteringsAtOnce = 2
 // bestAgreement clusters the graph at each resolution and returns the best ARI and the best NMI.
 func bestAgreement(ctx context.Context, graph *linalg.CSR, label []int32, seed uint64) (bestARI, bestNMI float64, err error) {
 	ari, nmi := make([]float64, len(resolutions)), make([]float64, len(resolutions))
-	var group errgroup.Group
-	group.SetLimit(clusteringsAtOnce)
-	for i, resolution := range resolutions {
-		group.Go(func() error {
-			clusters, err := leiden.Cluster(ctx, graph, resolution, seed)
-			if err == nil {
-				ari[i], nmi[i] = Agreement(label, clusters)
-			}
-			return err
-		})
-	}
-	err = group.Wait()
+	err = parallel.Few(ctx, len(resolutions), clusteringsAtOnce, func(ctx context.Context, i int) error {
+		clusters, err := leiden.Cluster(ctx, graph, resolutions[i], seed)
+		if err == nil {
+			ari[i], nmi[i] = Agreement(label, clusters)
+		}
+		return err
+	})
 	return slices.Max(ari), slices.Max(nmi), err
 }
 

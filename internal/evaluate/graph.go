@@ -19,10 +19,7 @@ func unweighted(lists *neighbors.Lists) *linalg.CSR {
 // undirected returns the graph among the given cells, numbered by their place in that list,
 // with each edge at the larger of its two directions' weights. Loops and empty edges are left out.
 func undirected(graph *linalg.CSR, cells []int32) *linalg.CSR {
-	place := slices.Repeat([]int32{-1}, graph.Rows)
-	for i, cell := range cells {
-		place[cell] = int32(i)
-	}
+	place := linalg.Places(cells, graph.Rows)
 	directions := [2]*linalg.CSR{graph, graph.Transpose()}
 	result, weight := &linalg.CSR{}, make([]float32, len(cells))
 	result.Reset(len(cells))

@@ -174,10 +174,7 @@ func markerTable(markers []marker.Marker) *frame.Frame {
 
 // keepCells reduces the results to some cells, and the graphs to the edges among them.
 func keepCells(data *anndata.Data, cells []int32) {
-	place := slices.Repeat([]int32{-1}, data.Obs.Len())
-	for i, cell := range cells {
-		place[cell] = int32(i)
-	}
+	place := linalg.Places(cells, data.Obs.Len())
 	data.Obs = data.Obs.Take(cells)
 	for name, array := range data.Obsm {
 		data.Obsm[name] = array.Take(cells)

@@ -2,7 +2,6 @@ package impute
 
 import (
 	"context"
-	"slices"
 
 	"github.com/scmosaic/scmosaic/internal/linalg"
 	"github.com/scmosaic/scmosaic/internal/normalize"
@@ -19,10 +18,7 @@ type observed struct {
 
 // observe reads the training cells once.
 func (l *Learner) observe(ctx context.Context, features []int32) (*observed, error) {
-	places := slices.Repeat([]int32{-1}, len(l.training.Modalities[l.modality].Features))
-	for place, feature := range features {
-		places[feature] = int32(place)
-	}
+	places := linalg.Places(features, len(l.training.Modalities[l.modality].Features))
 	seen := &observed{products: linalg.NewDense(len(features), regressors), squares: make([]float64, len(features))}
 	var tested linalg.CSR
 	tested.Reset(len(features))

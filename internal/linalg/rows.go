@@ -1,6 +1,9 @@
 package linalg
 
-import "math/rand/v2"
+import (
+	"math/rand/v2"
+	"slices"
+)
 
 // Sequence returns the row numbers from 0 to n-1.
 func Sequence(n int) []int32 {
@@ -36,6 +39,15 @@ func Sample(n, count int, random *rand.Rand) []int32 {
 		rows[i] = int32(lo + random.IntN(hi-lo))
 	}
 	return rows
+}
+
+// Places returns, for each number below n, its place in a list of distinct ones, or -1.
+func Places(list []int32, n int) []int32 {
+	places := slices.Repeat([]int32{-1}, n)
+	for place, number := range list {
+		places[number] = int32(place)
+	}
+	return places
 }
 
 // Pick returns the values at the given places, or nil if values is nil.

@@ -10,8 +10,6 @@ package model
 import (
 	"context"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/scmosaic/scmosaic/internal/align"
 	"github.com/scmosaic/scmosaic/internal/bridge"
 	"github.com/scmosaic/scmosaic/internal/factor"
@@ -57,15 +55,11 @@ func Fit(ctx context.Context, m *mosaic.Mosaic, options Options) (*Model, error)
 	guides := chooseGuides(m)
 	views := make([]*View, len(m.Modalities))
 	// Two at a time fill each other's serial steps, and bound the samples held in memory.
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.SetLimit(min(parallel.Workers(), 2))
-	for modality := range views {
-		group.Go(func() (err error) {
-			views[modality], err = fitView(groupCtx, m, modality, guides.preferred(m, modality), options)
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
+	err := parallel.Few(ctx, len(views), 2, func(ctx context.Context, modality int) (err error) {
+		views[modality], err = fitView(ctx, m, modality, guides.preferred(m, modality), options)
+		return err
+	})
+	if err != nil {
 		return nil, err
 	}
 	for _, view := range views {

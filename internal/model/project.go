@@ -64,7 +64,7 @@ func (v *View) firstLesson() int {
 
 func (v *View) project(ctx context.Context, m *mosaic.Mosaic, matrix *mosaic.Matrix, sample Sample, rowOf func(cell int32) []float32) error {
 	projection, offset := v.projection(matrix.Measured, sample.Gain)
-	transform, places := normalize.To(m, matrix, v.Depth), v.places(matrix)
+	transform, places := normalize.To(m, matrix, v.Depth), linalg.Places(v.Features, len(matrix.Measured))
 	err := linalg.Stream(ctx, matrix.Values, func(_, first int, block *linalg.CSR) error {
 		transform.Apply(first, block)
 		block.KeepColumns(places, len(v.Features))

@@ -207,7 +207,7 @@ func (v *View) load(ctx context.Context, m *mosaic.Mosaic, from moments, gain fl
 		Weight:   1,
 	}
 	block.Profile = v.profile(block.Mean)
-	places, spaces := v.places(matrix), make([]linalg.CSR, parallel.Workers())
+	places, spaces := linalg.Places(v.Features, len(matrix.Measured)), make([]linalg.CSR, parallel.Workers())
 	return block, parallel.Try(ctx, len(block.Pieces), func(worker, i int) error {
 		rows, first := &spaces[worker], i*factor.PieceRows
 		if err := matrix.Values.ReadRows(rows, first, min(first+factor.PieceRows, len(matrix.Cells))); err != nil {
@@ -233,15 +233,6 @@ func evenLengths(block *factor.Block) {
 			linalg.Scale(linalg.Pow(linalg.Dot(values, values)*float32(block.Rows())/total, -evenPower), values)
 		}
 	}
-}
-
-// places returns the position in the view of each of a matrix's features, or -1.
-func (v *View) places(matrix *mosaic.Matrix) []int32 {
-	places := slices.Repeat([]int32{-1}, len(matrix.Measured))
-	for i, feature := range v.Features {
-		places[feature] = int32(i)
-	}
-	return places
 }
 
 // scaled returns a copy of rows with each column multiplied by its scale.

@@ -10,6 +10,8 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // Workers returns the number of goroutines that a loop may use.
@@ -49,6 +51,22 @@ func Ranges(n, size int, body func(worker, lo, hi int)) {
 // failure or once ctx ends, and returns the error of the lowest index.
 func Try(ctx context.Context, n int, body func(worker, i int) error) error {
 	return Ordered(ctx, n, body, nil)
+}
+
+// Few calls body for each i in [0, n), at most limit at a time, for work that takes much
+// memory. The first failure is returned, and ends the context of the others.
+func Few(ctx context.Context, n, limit int, body func(ctx context.Context, i int) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(min(Workers(), limit))
+	for i := range n {
+		group.Go(func() error {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			return body(ctx, i)
+		})
+	}
+	return group.Wait()
 }
 
 // Ordered runs produce concurrently and follows each call with consume, on the

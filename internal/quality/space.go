@@ -109,10 +109,7 @@ func chooseFeatures(sample *linalg.CSR) (features []int32, scales []float32) {
 
 // standardise returns the given columns, each multiplied by its scale, in the memory of sample.
 func standardise(sample *linalg.CSR, features []int32, scales []float32) *linalg.CSR {
-	place := slices.Repeat([]int32{-1}, sample.Cols)
-	for i, feature := range features {
-		place[feature] = int32(i)
-	}
+	place := linalg.Places(features, sample.Cols)
 	scaled := &linalg.CSR{Cols: len(features), Ptr: []int{0}, Index: sample.Index[:0], Value: sample.Value[:0]}
 	for row := range sample.Rows {
 		columns, values := sample.Row(row)

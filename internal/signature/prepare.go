@@ -75,11 +75,9 @@ func (f Filter) choose(ctx context.Context, m *mosaic.Mosaic, modality int) ([]i
 }
 
 func restrict(m mosaic.Modality, features []int32) mosaic.Modality {
-	kept := mosaic.Modality{Name: m.Name, Features: linalg.Pick(m.Features, features), Control: linalg.Pick(m.Control, features)}
-	if m.IDs != nil {
-		kept.IDs = linalg.Pick(m.IDs, features)
+	return mosaic.Modality{
+		Name: m.Name, Features: linalg.Pick(m.Features, features), IDs: linalg.Pick(m.IDs, features), Control: linalg.Pick(m.Control, features),
 	}
-	return kept
 }
 
 // prepared is a [linalg.RowSource] that filters and normalises another as it is read.
@@ -93,10 +91,7 @@ type prepared struct {
 }
 
 func newPrepared(m *mosaic.Mosaic, matrix *mosaic.Matrix, features []int32) prepared {
-	place := slices.Repeat([]int32{-1}, len(matrix.Measured))
-	for i, feature := range features {
-		place[feature] = int32(i)
-	}
+	place := linalg.Places(features, len(matrix.Measured))
 	genes := m.Modalities[matrix.Modality].Name == mosaic.RNA && matrix.Scale == format.Counts
 	return prepared{matrix.Values, place, len(features), genes, normalize.To(m, matrix, depth)}
 }
